@@ -1,0 +1,28 @@
+"""The entry point of `slr` and of `python -m slr_cli`."""
+
+import gc
+import os
+import sys
+from contextlib import suppress
+
+
+def main() -> None:
+    # A run is mostly imports, which make objects but no garbage.
+    gc.set_threshold(200_000)
+    # No matrix is multiplied, and BLAS's idle threads would compete with the reader's.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        from slr_cli.cli.main import run
+
+        code = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        code = 130
+    for stream in sys.stdout, sys.stderr:
+        with suppress(OSError):
+            stream.flush()
+    # Every file is closed by now, and tearing down NumPy and Arrow would add a tenth to a small fit.
+    os._exit(code)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Joins reading to the core: files, groups, passes and questions."""

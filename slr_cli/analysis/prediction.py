@@ -1,0 +1,141 @@
+"""Everything that `slr predict` does: a saved model applied to questions, or to the rows of a file."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from slr_cli import fields
+from slr_cli.analysis import records
+from slr_cli.analysis.copying import row_block, row_table
+from slr_cli.analysis.intake import Tally
+from slr_cli.analysis.questions import Questions, answer, as_reported, finite
+from slr_cli.analysis.saved import Model
+from slr_cli.arrays import Ints, quietly
+from slr_cli.core import summary
+from slr_cli.core.distributions import t_critical
+from slr_cli.core.line import Values, predict, solve_for_x
+from slr_cli.core.rows import pick
+from slr_cli.errors import InputError, counted, shown
+from slr_cli.progress import Progress
+from slr_cli.reading.dates import DateStyle
+from slr_cli.reading.decisions import decisions, lines_in_words
+from slr_cli.reading.reader import Part, Reader, open_table
+from slr_cli.reading.source import Source, size_of
+from slr_cli.reading.survey import Role
+from slr_cli.reading.table import Wanted
+from slr_cli.request import ReadOptions
+from slr_cli.result import Notice, Results, RowBlock, RowTable
+
+NO_VALUE, NO_LINE, NO_ANSWER, OUTSIDE = range(4)
+REMARKS = {
+    NO_VALUE: "no value to work from, so no answer",
+    NO_LINE: "a group that the model has no line for",
+    NO_ANSWER: "a value for which the line has no answer",
+    OUTSIDE: "an x outside the fitted range, where the line may not hold",
+}
+
+
+@quietly
+def ask(model: Model, path: str, at: Sequence[str], solve: Sequence[str], options: ReadOptions) -> Results:
+    count, line = len(model.labels), model.line
+    errors: list[str | None] = [None] * count
+    warnings: list[list[Notice]] = [[] for _ in range(count)]
+    questions = Questions.read(at, solve, model.options, options)
+    predictions, solutions = answer(questions, line, model.options, [""] * count, errors, warnings)
+    is_ok = np.array([error is None for error in errors])
+    statistics = {"n": np.array(model.n, float), "df": line.df}
+    statistics |= summary.coefficients(line, model.options.has_intercept, model.options.level)
+    statistics |= {"x_min": line.reported_origin + line.x_min, "x_max": line.reported_origin + line.x_max}
+    columns = (
+        records.identity([path] * count, model.by, model.labels, errors)
+        | {"x": records.objects([model.x] * count), "y": records.objects([model.y] * count)}
+        | records.settings(model.options, count)
+        | records.blanked(statistics, is_ok)
+        | records.date_fields(line, is_ok)
+    )
+    answers = records.blanked_answers(predictions, is_ok), records.blanked_answers(solutions, is_ok)
+    titles = [", ".join(label) or path for label in model.labels]
+    return Results(columns, *answers, warnings, model.options, line.is_dated, titles)
+
+
+class RowPrediction:
+    """Streams a file's rows through a model."""
+
+    def __init__(self, model: Model, column: str | None, inverse: bool) -> None:
+        self.model, self.inverse = model, inverse
+        self.column = column or (model.y if inverse else model.x)
+        self.remarks: list[str] = []  # for standard error, once the rows are through
+        names = fields.SOLUTION if inverse else fields.PREDICTION
+        self.names = [name for name in names[1:] if "_mean_" not in name]
+        self._t = t_critical(1 - model.options.level, model.line.df)
+        self._tally = Tally()
+        self._line_numbers = {label: number for number, label in enumerate(model.labels)}
+        self._lines_of_groups = np.array([-1])  # the last entry serves the rows with no label
+
+    def _lines(self, reader: Reader, part: Part) -> Ints:
+        """The number of the model's line for each row, or −1."""
+        if part.groups is None:
+            return np.zeros(1, int)
+        if len(self._lines_of_groups) <= len(reader.groups.numbers):
+            labels = list(reader.groups.numbers)[len(self._lines_of_groups) - 1 :]
+            self._lines_of_groups = np.insert(
+                self._lines_of_groups, -1, [self._line_numbers.get(each, -1) for each in labels]
+            )
+        return self._lines_of_groups[part.groups]
+
+    @quietly
+    def _block(self, reader: Reader, part: Part) -> RowBlock:
+        numbers = self._lines(reader, part)
+        line = pick(self.model.line, numbers)
+        counted = np.ones(len(part.cells.lines), bool) if part.counted is None else part.counted
+        values = Values(reader.styles[0].origin, np.where(counted & (numbers >= 0), part.values[0], np.nan))
+        weights = part.values[1] if len(part.values) > 1 else None
+        found = (solve_for_x if self.inverse else predict)(
+            line, self.model.options, self._t[numbers], values, weights
+        )
+        found = as_reported(found, line) if self.inverse else found
+        causes = [np.isnan(part.values[0]), numbers < 0, ~np.isfinite(found.value), found.extrapolated == 1]
+        remarks = np.select(causes, list(REMARKS), -1)
+        noted = np.flatnonzero(counted & (remarks >= 0))
+        self._tally.add(remarks[noted], part.cells.lines[noted])
+        answers = map(finite, (found.value, found.low, found.high, found.extrapolated))
+        return row_block(reader, part.cells, dict(zip(self.names, answers, strict=True)))
+
+    def _blocks(self, reader: Reader, wants_dates: bool) -> Iterator[RowBlock]:
+        for part in reader.parts():
+            if isinstance(reader.styles[0], DateStyle) != wants_dates and not np.isnan(part.values[0]).all():
+                kinds = (
+                    "numbers, but the model needs dates"
+                    if wants_dates
+                    else "dates, but the model needs numbers"
+                )
+                raise InputError(f"{shown(self.column)} holds {kinds}; choose another column")
+            yield self._block(reader, part)
+        word, tally = reader.table.grid.line_word, self._tally
+        self.remarks += ["; ".join(notes)] if (notes := decisions(reader)) else []
+        self.remarks += (
+            [f"{word} {reader.total_line} is a total, and has no answer"] if reader.total_line else []
+        )
+        for kind, count in sorted(tally.counts.items()):
+            self.remarks.append(
+                f"{counted(count, 'row')} with {REMARKS[kind]} ({lines_in_words(word, tally.lines[kind], count)})"
+            )
+
+    @contextmanager
+    def rows(self, path: str, options: ReadOptions, progress: Progress) -> Iterator[RowTable]:
+        model, source = self.model, Source(path)
+        is_dated = bool(model.line.is_dated[0])
+        wants_dates = is_dated and not self.inverse
+        if options.date_format and not wants_dates:
+            raise InputError("--date-format has no meaning here, since the column to read holds numbers")
+        role = Role(wants_dates, may_shift=not (model.options.log or model.options.needs_true_zero))
+        wanted = Wanted(
+            (self.column,), (role,), model.by, model.options.weight_column, weight_is_optional=True
+        )
+        progress.begin("Predicting", size_of(path))
+        try:
+            with open_table(source, wanted, options, progress, copies_rows=True) as reader:
+                yield row_table(reader, self.names, self._blocks(reader, wants_dates), is_dated)
+        except InputError as error:
+            raise InputError(f"{source.name}: {error}") from error

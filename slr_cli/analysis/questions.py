@@ -1,0 +1,108 @@
+"""Answers --at and --solve for every line."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli import fields, instants
+from slr_cli.arrays import Floats
+from slr_cli.core.distributions import t_critical
+from slr_cli.core.line import Answer, Line, Values, predict, solve_for_x
+from slr_cli.errors import UsageError, shown
+from slr_cli.reading.typed import Typed, read_typed
+from slr_cli.request import MICROSECONDS, ModelOptions, ReadOptions
+from slr_cli.result import Columns, Notice
+
+
+class Questions(NamedTuple):
+    at: list[Typed]
+    solve: list[Typed]
+
+    @staticmethod
+    def read(
+        at: Sequence[str], solve: Sequence[str], model: ModelOptions, options: ReadOptions
+    ) -> "Questions":
+        questions = Questions(
+            [read_typed("--at", text, options, may_be_date=True) for text in at],
+            [read_typed("--solve", text, options, may_be_date=False) for text in solve],
+        )
+        for flag, asked, is_logged in (
+            ("--at", questions.at, model.log_x),
+            ("--solve", questions.solve, model.log_y),
+        ):
+            for question in asked:
+                if is_logged and question.number <= 0:
+                    raise UsageError(
+                        f"{flag} {question.text} has no logarithm; under --log it must be above 0"
+                    )
+        return questions
+
+
+def finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def as_reported(answer: Answer, line: Line) -> Answer:
+    """Solutions that are dates must be on the calendar, and are to the second if the data span days."""
+    if not line.is_dated.any():
+        return answer
+    step = np.where((line.x_max - line.x_min) * line.x_unit >= MICROSECONDS["day"], 1e6, 1)
+    dates = [
+        np.where((x >= instants.FIRST) & (x <= instants.LAST), np.round(x / step) * step, np.nan)
+        for x in answer[:-1]
+    ]
+    return Answer._make(
+        [*(np.where(line.is_dated, *pair) for pair in zip(dates, answer, strict=False)), answer.extrapolated]
+    )
+
+
+def _x_in_words(x: float, is_dated: bool) -> str:
+    return instants.to_words(x) if is_dated else f"{x:.10g}"
+
+
+def _extrapolation(subject: str, line: Line, model: ModelOptions, group: int, is_before: bool) -> Notice:
+    ends = line.x_origin[group] + line.x_unit[group] * np.array([line.x_min[group], line.x_max[group]])
+    is_dated = line.x_unit[group] != 1
+    low, high = (_x_in_words(end, is_dated) for end in (np.exp(ends) if model.log_x else ends))
+    side = ("before" if is_before else "after") if is_dated else ("below" if is_before else "above")
+    return Notice(
+        "extrapolation", f"{subject} lies {side} the data ({low} to {high}), where the line may not hold."
+    )
+
+
+def answer(
+    questions: Questions,
+    line: Line,
+    model: ModelOptions,
+    date_families: Sequence[str],
+    errors: list[str | None],
+    warnings: list[list[Notice]],
+) -> tuple[list[Columns], list[Columns]]:
+    """The predictions and the solutions. Adds to each fit's errors and warnings."""
+    t = t_critical(1 - model.level, line.df)
+
+    def note(subject: str, found: Answer, x: Floats) -> None:
+        is_before = Values(0, x).measured_from(line.x_origin, model.log_x) / line.x_unit < line.x_min
+        for group in np.flatnonzero((found.extrapolated == 1) & np.isfinite(x)).tolist():
+            if not errors[group]:
+                warnings[group].append(_extrapolation(subject, line, model, group, is_before[group]))
+
+    predictions, solutions = [], []
+    for at in questions.at:
+        by_family = {family: at.instant(family) for family in set(date_families)}
+        asked = np.where(line.is_dated, [by_family[family] for family in date_families], at.number)
+        for group in np.flatnonzero(np.isnan(asked)).tolist():
+            needed = "a date, such as 2027-03-01" if line.x_unit[group] != 1 else "a number"
+            errors[group] = errors[group] or f"--at {shown(at.text)} does not fit x; write it as {needed}"
+        found = predict(line, model, t, Values(asked, np.full(len(asked), at.remainder)))
+        predictions.append(dict(zip(fields.PREDICTION, [asked, *map(finite, found)], strict=True)))
+        note(f"--at {at.text}", found, asked)
+    for target in questions.solve:
+        asked = np.full(len(errors), target.number)
+        found = as_reported(
+            solve_for_x(line, model, t, Values(asked, np.full(len(asked), target.remainder))), line
+        )
+        solutions.append(dict(zip(fields.SOLUTION, [asked, *map(finite, found)], strict=True)))
+        note(f"The x for --solve {target.text}", found, found.value)
+    return predictions, solutions

@@ -1,0 +1,36 @@
+"""Completes column and sheet names from the file already on the command line."""
+
+import os
+import re
+from typing import Any
+
+import click
+
+from slr_cli.errors import SlrError
+
+
+def _offered(ctx: click.Context, incomplete: str, wants_sheets: bool) -> list[str]:
+    from slr_cli.analysis.description import names_in
+
+    flags: dict[str, Any] = ctx.params
+    # While an option lacks its value, click leaves the arguments unassigned.
+    paths = [*(flags.get("files") or ()), flags.get("file"), *reversed(ctx.args)]
+    path = next((path for path in map(os.path.expanduser, filter(None, paths)) if os.path.isfile(path)), None)
+    try:
+        names = names_in(path, flags.get("sheet"), wants_sheets) if path else []
+    except SlrError:
+        return []
+    names = [
+        name for name in names if name.isprintable() and name.casefold().startswith(incomplete.casefold())
+    ]
+    # bash inserts a completion as it stands; zsh and fish quote it themselves.
+    is_bash = os.environ.get("_SLR_COMPLETE", "").startswith("bash")
+    return [re.sub(r"([^\w.,/+-])", r"\\\1", name) for name in names] if is_bash else names
+
+
+def complete_column(ctx: click.Context, _: click.Parameter, incomplete: str) -> list[str]:
+    return _offered(ctx, incomplete, wants_sheets=False)
+
+
+def complete_sheet(ctx: click.Context, _: click.Parameter, incomplete: str) -> list[str]:
+    return _offered(ctx, incomplete, wants_sheets=True)

@@ -1,0 +1,68 @@
+"""The command group, and the one place where errors become exit codes."""
+
+import signal
+from collections.abc import Sequence
+
+import click
+
+from slr_cli import __version__
+from slr_cli.cli.describe import describe
+from slr_cli.cli.fit import fit
+from slr_cli.cli.predict import predict
+from slr_cli.errors import ClosedPipe, SlrError, UsageError
+
+FAILED, WRONG_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+
+EXAMPLES = """\b
+Examples:
+  slr fit houses.csv --x square_feet --y price --save model.json
+  slr predict model.json new_houses.csv
+  slr describe houses.csv
+
+Each command has its own --help.
+"""
+
+
+@click.group(
+    commands=[fit, predict, describe],
+    epilog=EXAMPLES,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="slr", message="%(prog)s %(version)s")
+def slr() -> None:
+    """Fit a straight line to two columns of a CSV file or workbook."""
+
+
+def _complain(*lines: str) -> None:
+    from slr_cli.output.terminal import complain
+
+    complain(*lines)
+
+
+def run(arguments: Sequence[str]) -> int:
+    # Being terminated unwinds as Ctrl-C does, so that no half-written file is left.
+    for name in "SIGTERM", "SIGHUP":
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        return int(slr.main(arguments, "slr", standalone_mode=False, windows_expand_args=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return WRONG_USAGE
+    except (click.UsageError, UsageError) as error:
+        message = error.format_message() if isinstance(error, click.UsageError) else str(error)
+        command = f" {arguments[0]}" if arguments[0] in slr.commands else ""
+        _complain(f"error: {message}", f"See 'slr{command} --help'.")
+        return WRONG_USAGE
+    except SlrError as error:
+        _complain(f"error: {error}")
+        return FAILED
+    except MemoryError:
+        _complain(
+            "error: there is not enough memory for this input; a CSV file with --method ols needs the least"
+        )
+        return FAILED
+    except ClosedPipe:
+        return CLOSED_PIPE
+    except click.Abort:
+        return INTERRUPTED

@@ -1,0 +1,86 @@
+"""Working units in which no offset blurs a difference and no square overflows.
+
+A frame shifts only where the subtraction is exact, and scales only by powers of two, so it adds no rounding.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrays import Bools, Floats, Ints
+from slr_cli.core.moments import Moments
+from slr_cli.core.rows import Block, Runs
+
+SAFE_EXPONENT = 60  # the highest powers that are summed stay within float64 inside 2^±60
+LEAST_STEPS = 2**20  # a range must span this many float64 steps to give six digits
+
+
+def _exponent(magnitude: Floats) -> Ints:
+    exponent = np.frexp(np.where(np.isfinite(magnitude), magnitude, 1))[1]
+    return np.where(abs(exponent) > SAFE_EXPONENT, exponent // 2 * 2, 0)
+
+
+def is_blurred(low: Floats, high: Floats) -> Bools:
+    """Whether float64 is too coarse for the differences between values in this range."""
+    magnitude = np.maximum(abs(low), abs(high))
+    whole = (low % 1 == 0) & (high % 1 == 0) & (magnitude < 2**53)
+    return (high > low) & (high - low < LEAST_STEPS * np.spacing(magnitude)) & ~whole
+
+
+class Axis(NamedTuple):
+    origin: Floats  # the true value at working 0
+    shift: Floats  # the same point among the values as they were read
+    exponent: Ints
+    unit: Floats  # microseconds in the reported unit of a date; otherwise 1
+
+    @staticmethod
+    def around(low: Floats, high: Floats, read_origin: Floats, unit: Floats, movable: bool) -> "Axis":
+        far_from_zero = high - low < abs(low) / 16
+        moves = (far_from_zero | (unit != 1)) & np.isfinite(low) & movable
+        origin = read_origin + np.where(moves, np.where(unit != 1, np.floor(low), low), 0)
+        shift = origin - read_origin
+        return Axis(origin, shift, _exponent(np.maximum(abs(low - shift), abs(high - shift))), unit)
+
+    def apply(self, values: Floats, runs: Runs) -> Floats:
+        if self.shift[runs.groups].any():
+            values = values - runs.each(self.shift)
+        return _scaled(values, self.exponent, runs)
+
+    def true_value(self, working: Floats, groups: Ints) -> Floats:
+        values: Floats = self.origin[groups] + np.ldexp(working, self.exponent[groups])
+        return values
+
+
+def _scaled(values: Floats, exponent: Ints, runs: Runs) -> Floats:
+    return np.ldexp(values, -runs.each(exponent)) if exponent[runs.groups].any() else values
+
+
+class Frame(NamedTuple):
+    x: Axis
+    y: Axis
+    weight_exponent: Ints
+
+    @staticmethod
+    def around(moments: Moments, x_origin: Floats, y_origin: Floats, unit: Floats, movable: bool) -> "Frame":
+        return Frame(
+            Axis.around(moments.x_min, moments.x_max, x_origin, unit, movable),
+            Axis.around(moments.y_min, moments.y_max, y_origin, np.ones_like(unit), movable),
+            _exponent(moments.weight_max),
+        )
+
+    @property
+    def changes_rows(self) -> bool:
+        changes = self.x.shift, self.x.exponent, self.y.shift, self.y.exponent, self.weight_exponent
+        return any(change.any() for change in changes)
+
+    def apply(self, block: Block) -> Block:
+        runs = block.runs
+        weights = None if block.weights is None else _scaled(block.weights, self.weight_exponent, runs)
+        return block._replace(x=self.x.apply(block.x, runs), y=self.y.apply(block.y, runs), weights=weights)
+
+    def restore(self, working: Floats, x: int = 0, y: int = 0, root_weight: int = 0) -> Floats:
+        """A quantity with these powers of x, y and √weight, in the data's units; NaN beyond float64."""
+        exponent = x * self.x.exponent + y * self.y.exponent + root_weight * self.weight_exponent // 2
+        value = np.ldexp(working / self.x.unit**x if x >= 0 else working * self.x.unit**-x, exponent)
+        underflowed = (abs(value) < np.finfo(float).tiny) & (working != 0)
+        return np.where(np.isfinite(value) & ~underflowed, value, np.nan)

@@ -1,0 +1,96 @@
+"""Centred moments that merge: all that a least-squares line needs to know of its rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrays import Floats
+from slr_cli.core.rows import Block, Rows
+
+
+class Moments(NamedTuple):
+    n: Floats
+    weight: Floats
+    x_mean: Floats
+    y_mean: Floats
+    sxx: Floats  # Σ w (x − x̄)²
+    sxy: Floats
+    syy: Floats
+    x_min: Floats
+    x_max: Floats
+    y_min: Floats
+    y_max: Floats
+    weight_max: Floats
+
+    @staticmethod
+    def of(block: Block) -> "Moments":
+        runs, x, y = block.runs, block.x, block.y
+        n = runs.counts.astype(float)
+        weight = n if block.weights is None else runs.sum(block.weights)
+        weight_max = np.ones_like(n) if block.weights is None else runs.max(block.weights)
+        x_min, x_max, y_min, y_max = runs.min(x), runs.max(x), runs.min(y), runs.max(y)
+        # Clipping makes the mean of a constant that constant, and so its spread exactly 0.
+        x_mean = (runs.sum(block.weigh(x)) / weight).clip(x_min, x_max)
+        y_mean = (runs.sum(block.weigh(y)) / weight).clip(y_min, y_max)
+        dx, dy = x - runs.spread(x_mean), y - runs.spread(y_mean)
+        weighted_dx = block.weigh(dx)
+        sxx, sxy, syy = runs.sum(weighted_dx * dx), runs.sum(weighted_dx * dy), runs.sum(block.weigh(dy) * dy)
+        return Moments(n, weight, x_mean, y_mean, sxx, sxy, syy, x_min, x_max, y_min, y_max, weight_max)
+
+    def merge(self, later: "Moments") -> "Moments":
+        """The pairwise update of Chan, Golub and LeVeque."""
+        weight = self.weight + later.weight
+        share = np.where(weight > 0, later.weight / weight, 0)
+        dx, dy = later.x_mean - self.x_mean, later.y_mean - self.y_mean
+        between = self.weight * share
+        return Moments(
+            self.n + later.n,
+            weight,
+            self.x_mean + dx * share,
+            self.y_mean + dy * share,
+            self.sxx + later.sxx + between * dx * dx,
+            self.sxy + later.sxy + between * dx * dy,
+            self.syy + later.syy + between * dy * dy,
+            np.minimum(self.x_min, later.x_min),
+            np.maximum(self.x_max, later.x_max),
+            np.minimum(self.y_min, later.y_min),
+            np.maximum(self.y_max, later.y_max),
+            np.maximum(self.weight_max, later.weight_max),
+        )
+
+    def about_zero(self) -> "Moments":
+        """The same sums taken about the origin, for a line that must pass through it."""
+        zero = np.zeros_like(self.n)
+        return self._replace(
+            x_mean=zero,
+            y_mean=zero,
+            sxx=self.sxx + self.weight * self.x_mean**2,
+            sxy=self.sxy + self.weight * self.x_mean * self.y_mean,
+            syy=self.syy + self.weight * self.y_mean**2,
+        )
+
+    def _per_df(self, products: Floats) -> Floats:
+        return products * (self.n / self.weight) / (self.n - 1)
+
+    @property
+    def x_variance(self) -> Floats:
+        return self._per_df(self.sxx)
+
+    @property
+    def y_variance(self) -> Floats:
+        return self._per_df(self.syy)
+
+    @property
+    def covariance(self) -> Floats:
+        return self._per_df(self.sxy)
+
+    @property
+    def correlation(self) -> Floats:
+        return np.clip(self.sxy / np.sqrt(self.sxx * self.syy), -1, 1)
+
+
+NO_ROWS = Moments(*np.array([[0, 0, 0, 0, 0, 0, 0, np.inf, -np.inf, np.inf, -np.inf, 0]]).T)
+
+
+def moments_of(rows: Rows) -> Moments:
+    return rows.total(Moments.of, NO_ROWS)

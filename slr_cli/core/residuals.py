@@ -1,0 +1,131 @@
+"""The residual pass. Errors are summed row by row, because Syy − Sxy²/Sxx cancels on a close fit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrays import Floats
+from slr_cli.core.rows import Block, Rows
+
+
+class Solution(NamedTuple):
+    """A line in working units, with what leverage needs."""
+
+    slope: Floats
+    intercept: Floats
+    center: Floats  # the mean of x, or 0 for a line through the origin
+    sxx: Floats  # about the centre
+    center_leverage: Floats  # 1 / Σw, or 0 for a line through the origin
+
+    def residuals(self, block: Block) -> Floats:
+        residuals: Floats = block.y - block.runs.each(self.slope) * block.x
+        residuals -= block.runs.each(self.intercept)
+        return residuals
+
+    def deviations(self, block: Block) -> Floats:
+        deviations: Floats = block.x - block.runs.each(self.center)
+        return deviations
+
+    def leverage(self, block: Block, squared_deviations: Floats) -> Floats:
+        runs = block.runs
+        leverage = squared_deviations * runs.spread(1 / self.sxx[runs.groups])
+        leverage += runs.each(self.center_leverage)
+        return block.weigh(leverage)
+
+
+def standardized(residuals: Floats, block: Block) -> Floats:
+    """Residuals times √weight, which have one variance if the weights are right."""
+    return residuals if block.weights is None else residuals * np.sqrt(block.weights)
+
+
+class ResidualSums(NamedTuple):
+    """e is the residual, d is x less the centre, w the weight, h the leverage, and r is e√w."""
+
+    we: Floats
+    wed: Floats
+    wee: Floats
+    ee: Floats
+    abs_e: Floats
+    press: Floats  # Σ (e / (1 − h))²
+    wedd: Floats
+    wddd: Floats
+    wdddd: Floats
+    d: Floats
+    dd: Floats
+    rrd: Floats
+    rrrr: Floats
+    lagged: Floats  # Σ rₜ rₜ₋₁
+    max_leverage: Floats
+    max_drop: Floats  # w e² / (1 − h): the fall in the sum of squares when the row is left out
+    max_pull: Floats  # w e² h / (1 − h)²: Cook's distance, unscaled
+    max_step: Floats  # from one x to the next
+    min_step: Floats
+    first_x: Floats
+    first_r: Floats
+    last_x: Floats
+    last_r: Floats
+
+    @staticmethod
+    def of(block: Block, line: Solution) -> "ResidualSums":
+        runs, x = block.runs, block.x
+        e, d = line.residuals(block), line.deviations(block)
+        we, ee, dd = block.weigh(e), e * e, d * d
+        rr, wdd = block.weigh(ee), block.weigh(dd)
+        leverage = line.leverage(block, dd)
+        left_out = e / (1 - leverage)
+        left_out_squared = left_out * left_out
+        r = standardized(e, block)
+        # The pairs that straddle two groups are voided.
+        lasts = runs.lasts
+        lagged, steps = np.empty_like(r), np.empty_like(x)
+        np.multiply(r[1:], r[:-1], out=lagged[:-1])
+        np.subtract(x[1:], x[:-1], out=steps[:-1])
+        lagged[lasts], steps[lasts] = 0, np.nan
+        return ResidualSums(
+            we=runs.sum(we),
+            wed=runs.sum(we * d),
+            wee=runs.sum(rr),
+            ee=runs.sum(ee),
+            abs_e=runs.sum(abs(e)),
+            press=runs.sum(left_out_squared),
+            wedd=runs.sum(we * dd),
+            wddd=runs.sum(wdd * d),
+            wdddd=runs.sum(wdd * dd),
+            d=runs.sum(d),
+            dd=runs.sum(dd),
+            rrd=runs.sum(rr * d),
+            rrrr=runs.sum(rr * rr),
+            lagged=runs.sum(lagged),
+            max_leverage=runs.max(leverage),
+            max_drop=runs.max(we * left_out),
+            max_pull=runs.max(block.weigh(left_out_squared) * leverage),
+            max_step=np.fmax.reduceat(steps, runs.starts),
+            min_step=np.fmin.reduceat(steps, runs.starts),
+            first_x=x[runs.starts],
+            first_r=r[runs.starts],
+            last_x=x[lasts],
+            last_r=r[lasts],
+        )
+
+    def merge(self, later: "ResidualSums") -> "ResidualSums":
+        is_first = np.isnan(self.first_x)
+        step = later.first_x - self.last_x
+        return ResidualSums(*np.add(self, later))._replace(
+            lagged=self.lagged + later.lagged + self.last_r * later.first_r,
+            max_leverage=np.maximum(self.max_leverage, later.max_leverage),
+            max_drop=np.maximum(self.max_drop, later.max_drop),
+            max_pull=np.maximum(self.max_pull, later.max_pull),
+            max_step=np.fmax(np.fmax(self.max_step, later.max_step), step),
+            min_step=np.fmin(np.fmin(self.min_step, later.min_step), step),
+            first_x=np.where(is_first, later.first_x, self.first_x),
+            first_r=np.where(is_first, later.first_r, self.first_r),
+            last_x=later.last_x,
+            last_r=later.last_r,
+        )
+
+
+def residual_sums(rows: Rows, line: Solution) -> ResidualSums:
+    unknown = np.array([np.nan])
+    zeros = ResidualSums(*np.zeros((len(ResidualSums._fields), 1)))
+    empty = zeros._replace(max_step=unknown, min_step=unknown, first_x=unknown, last_x=unknown)
+    return rows.total(lambda block: ResidualSums.of(block, line), empty)

@@ -1,0 +1,31 @@
+"""Failures that the user can act on. A message names the cause, the place and the way on."""
+
+
+class SlrError(Exception):
+    """Base of the errors that are shown as one sentence, without a traceback."""
+
+
+class InputError(SlrError):
+    """An input could not be read or fitted."""
+
+
+class OutputError(SlrError):
+    """A result could not be written."""
+
+
+class UsageError(SlrError):
+    """The flags have no meaning, whatever the data."""
+
+
+class ClosedPipe(Exception):
+    """Whoever read the output has had enough."""
+
+
+def shown(text: str, limit: int = 60) -> str:
+    """A user's text as it is quoted in a message."""
+    text = text.strip()
+    return f"'{text if len(text) <= limit else text[: limit - 1] + '…'}'"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -1,0 +1,27 @@
+"""Instants, held as microseconds since 1970 in UTC, to and from ISO 8601."""
+
+from datetime import UTC, datetime, timedelta
+
+EPOCH = datetime(1970, 1, 1)
+MICROSECOND = timedelta(microseconds=1)
+FIRST, LAST = (datetime.min - EPOCH) / MICROSECOND, (datetime(9999, 12, 31) - EPOCH) / MICROSECOND
+
+
+def to_datetime(instant: float) -> datetime:
+    return EPOCH + timedelta(microseconds=round(instant))
+
+
+def to_iso(instant: float) -> str:
+    return to_datetime(instant).isoformat()
+
+
+def to_words(instant: float) -> str:
+    """Without the time of day if that is midnight."""
+    return to_datetime(instant).isoformat(" ").removesuffix(" 00:00:00")
+
+
+def from_iso(text: str) -> float:
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
+    return (moment - EPOCH) / MICROSECOND

@@ -1,0 +1,1 @@
+"""Renders results as text, files, charts and reports. Computes no statistic."""

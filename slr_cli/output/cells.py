@@ -1,0 +1,88 @@
+"""A field's values as text for CSV, a whole column at a time, or as plain values for JSON and workbooks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from slr_cli import arrow, fields, instants
+from slr_cli.arrays import Array, Bools
+from slr_cli.arrow import Strings
+
+IS_NUMBER = r"^\s*[-+]?([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?\s*$"
+RUNS_AS_FORMULA = r"^\s*[-=+@].|^[\t\r]"
+
+
+def _is_defined(name: str, values: Array) -> Bools:
+    # A p-value of 0 has only fallen below the range of float64.
+    defined: Bools = values > 0 if name.endswith("_p") else ~np.isnan(values)
+    return defined
+
+
+def as_text(name: str, values: Array, is_dated: Bools | bool) -> Strings:
+    """With every digit; null where undefined."""
+    if values.dtype == object:
+        listed = values.tolist()
+        numbers = {text: number for number, text in enumerate(dict.fromkeys(listed))}
+        texts = arrow.strings([text or "" for text in numbers])
+        return arrow.take(texts, np.fromiter(map(numbers.__getitem__, listed), int, len(listed)))
+    defined = _is_defined(name, values)
+    if name in fields.BOOLEANS:
+        return arrow.cast(arrow.from_numpy(values == 1, defined), pa.string())
+    is_instant = defined & is_dated & (name in fields.INSTANTS)
+    text = arrow.cast(arrow.from_numpy(values + 0.0, defined & ~is_instant), pa.string())
+    if is_instant.any():
+        moments = arrow.from_numpy(np.where(is_instant, values, 0).round().astype(np.int64)).view(
+            pa.timestamp("us")
+        )
+        iso = arrow.replace(arrow.replace(arrow.cast(moments, pa.string()), ".000000", ""), " ", "T")
+        text = arrow.where(is_instant, iso, text)
+    return text
+
+
+def as_values(name: str, values: Array, is_dated: Bools | bool, spell: Any = instants.to_iso) -> list[Any]:
+    """`spell` turns an instant into what the format holds."""
+    plain: list[Any]
+    if values.dtype == object:
+        plain = values.tolist()
+        return plain
+    defined = _is_defined(name, values)
+    boxed = (values == 1 if name in fields.BOOLEANS else values + 0.0).astype(object)
+    if name in fields.COUNTS:
+        whole = np.floor(values) == values
+        boxed[whole] = values[whole].astype(int).astype(object)
+    if name in fields.INSTANTS:
+        boxed[defined & is_dated] = [*map(spell, values[defined & is_dated])]
+    boxed[~defined] = None
+    plain = boxed.tolist()
+    return plain
+
+
+def defused(text: Strings) -> Strings:
+    """With an apostrophe before text that a spreadsheet would run."""
+    runs = arrow.matches(text, RUNS_AS_FORMULA)
+    if not runs.any():
+        return text
+    return arrow.where(
+        runs & ~arrow.matches(text, IS_NUMBER), arrow.join([arrow.scalar("'"), text], ""), text
+    )
+
+
+def quoted(text: Strings, delimiter: str) -> Strings:
+    data = arrow.unpack_strings(text)[1].tobytes()
+    special = f'"\r\n{delimiter}'.encode()
+    if not any(char in data for char in special):
+        return text
+    needs_quotes = arrow.matches(text, "[" + "".join(f"\\x{char:02x}" for char in special) + "]")
+    empty = arrow.scalar("")
+    return arrow.where(needs_quotes, arrow.join([empty, arrow.replace(text, '"', '""'), empty], '"'), text)
+
+
+def as_lines(rows: Strings, newline: str = "\n") -> memoryview:
+    return arrow.unpack_strings(arrow.join([rows, arrow.scalar("")], newline))[1].data
+
+
+def header_line(names: Sequence[str], delimiter: str, newline: str = "\n", defuse: bool = False) -> bytes:
+    text = defused(arrow.strings(names)) if defuse else arrow.strings(names)
+    return delimiter.encode().join(arrow.to_bytes(quoted(text, delimiter))) + newline.encode()

@@ -1,0 +1,1 @@
+"""Turns a file into blocks of numbers and an account of the rows left out."""

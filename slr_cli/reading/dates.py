@@ -1,0 +1,86 @@
+"""Text to instants: microseconds in UTC, counted from an origin near the column's first date."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from slr_cli import arrow
+from slr_cli.arrays import Floats
+from slr_cli.arrow import Strings
+from slr_cli.errors import InputError
+from slr_cli.reading.date_shapes import date_formats
+from slr_cli.reading.spelling import Kind, Shapes
+
+DAY = 86_400 * 10**6
+ISO = "%Y-%m-%d"
+EIGHT_DIGITS = "YYYYMMDD"
+# With two digits, 50 to 68 are read as 2050 to 2068, but are far likelier to be of the century before.
+UNSURE_CENTURY = np.datetime64("2050", "us").astype(int)
+
+
+class DateStyle(NamedTuple):
+    """How a column writes its dates."""
+
+    family: str
+    is_given: bool = False  # by --date-format, which is then the whole format
+    rival: str = ""  # a family that fits the column as well
+    origin: float = 0.0
+
+
+def from_eight_digits(numbers: Floats) -> Floats:
+    """Integers such as 20240301 as instants; NaN where one is not a date."""
+    plausible = (numbers >= 1600_00_00) & (numbers < 2300_00_00) & (numbers % 1 == 0)
+    whole = np.where(plausible, numbers, 1970_01_01).astype(int)
+    year, month, day = whole // 10000, whole // 100 % 100, whole % 100
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    is_date = plausible & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    return np.where(is_date, days.astype(int) * float(DAY), np.nan)
+
+
+def read_iso(cells: Strings, style: DateStyle) -> Floats | None:
+    """The instants if every cell is a bare ISO 8601 date; else None."""
+    if style.is_given or style.family.removesuffix("%z") != ISO:
+        return None
+    kind = pa.timestamp("us", "UTC" if style.family != ISO else None)
+    with suppress(pa.ArrowInvalid):
+        return (arrow.to_numpy(arrow.cast(cells, kind), np.int64) - int(style.origin)).astype(float)
+    return None
+
+
+def _parse(cells: Strings, format: str, origin: float) -> Floats:
+    import pandas as pd
+
+    codes, distinct = arrow.distinct(arrow.trim(cells))
+    try:
+        parsed = pd.to_datetime(distinct.to_pandas(), format=format, errors="coerce", utc=True, cache=False)
+    except (ValueError, re.error) as error:
+        raise InputError(f"--date-format cannot be used: {error}") from error
+    instants = parsed.dt.tz_localize(None).to_numpy()
+    whole = instants.astype("datetime64[us]")
+    nanoseconds = (instants - whole) / np.timedelta64(1, "ns")  # NaN where there is no date
+    values: Floats = whole.view(np.int64) - int(origin) + nanoseconds / 1000
+    return values[codes]
+
+
+def read_spelled(cells: Strings, shapes: Shapes, style: DateStyle) -> Floats:
+    """The instants, NaN where a cell is not a date in this style."""
+    if style.is_given:
+        return _parse(cells, style.family, style.origin)
+    formats = np.full(len(shapes.spellings), "", object)
+    for code, spelling in enumerate(shapes.spellings):
+        for family, format in date_formats(spelling.shape) if spelling.kind == Kind.DATE else ():
+            if family == style.family:
+                formats[code] = format
+    values = np.full(len(cells), np.nan)
+    for format in set(formats) - {""}:
+        rows = np.flatnonzero((formats == format)[shapes.codes])
+        alike = arrow.take(cells, rows)
+        instants = read_iso(alike, style)
+        values[rows] = _parse(alike, format, style.origin) if instants is None else instants
+    if "%y" in style.family:
+        values[values + style.origin >= UNSURE_CENTURY] = np.nan
+    return values

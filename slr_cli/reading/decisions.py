@@ -1,0 +1,62 @@
+"""Says what was decided in reading a table, where it was not the plain case."""
+
+from slr_cli.errors import counted, shown
+from slr_cli.reading.dates import EIGHT_DIGITS, ISO, DateStyle
+from slr_cli.reading.names import listing
+from slr_cli.reading.reader import Reader
+from slr_cli.reading.values import Style
+
+
+def lines_in_words(word: str, lines: list[int], count: int) -> str:
+    """The first few of `count` lines, as in "lines 4, 7-9, …"."""
+    spans: list[list[int]] = []
+    for line in lines:
+        if spans and line == spans[-1][-1] + 1:
+            spans[-1][1:] = [line]
+        else:
+            spans.append([line])
+    listed = ", ".join("-".join(map(str, span)) for span in spans)
+    return f"{word}{'s' * (count > 1)} {listed}{', …' * (count > len(lines))}"
+
+
+def _style_note(name: str, style: Style) -> list[str]:
+    if isinstance(style, DateStyle):
+        if style.family == EIGHT_DIGITS:
+            return [f"{name} as YYYYMMDD dates"]
+        if style.is_given or style.family.startswith(ISO):
+            return []
+        day, month = style.family.find("%d"), style.family.find("%m")
+        is_year_last = not style.family.lower().startswith("%y") and min(day, month) >= 0
+        return [
+            f"{'day' if day < month else 'month'}-first dates" if is_year_last else f"dates as {style.family}"
+        ]
+    notes = ["decimal comma"] if style.mark == "," and style.is_proven else []
+    if style.unit:
+        notes.append(
+            f"{name} as a fraction (12% is 0.12)" if style.unit == "%" else f"{name} in {style.unit}"
+        )
+    return notes
+
+
+def decisions(reader: Reader) -> list[str]:
+    table = reader.table
+    grid, layout = table.grid, table.layout
+    notes = []
+    if table.sheet_count > 1:
+        others = f" (also fitting: {listing(list(table.other_sheets))})" if table.other_sheets else ""
+        notes.append(f"sheet {shown(str(grid.sheet))}{others}")
+    if layout.header is None:
+        notes.append(
+            f"no header, data from {grid.line_word} {layout.first_line}" if layout.title_rows else "no header"
+        )
+    elif layout.title_rows:
+        notes.append(f"header on {grid.line_word} {layout.header.line}")
+    if layout.has_row_names:
+        notes.append("row names in the first field")
+    for position, style in zip(reader.value_positions, reader.styles, strict=True):
+        notes += _style_note(table.name(position), style)
+    if reader.note_count:
+        lines = lines_in_words(grid.line_word, reader.note_lines, reader.note_count)
+        many = f"{counted(reader.note_count, 'row')} without values: " if reader.note_count > 10 else ""
+        notes.append(f"passed over {many}{lines}")
+    return list(dict.fromkeys(notes))

@@ -1,0 +1,206 @@
+"""Delimited and aligned text."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from slr_cli import arrow
+from slr_cli.arrow import Strings
+from slr_cli.errors import InputError, counted
+from slr_cli.reading import limits, records
+from slr_cli.reading.grid import ArrowColumn, Cells, Column, Fault, Grid, Layout, Row
+from slr_cli.reading.lines import CR, LF, Chunk, from_line, not_text
+
+# Not a spreadsheet's error value, and not an identifier such as #12.
+COMMENT = re.compile(r"\s*#(?!\d|N/A|[A-Z/0]+[!?])")
+GAPS = {1: re.compile(r"[ \t]+"), 2: re.compile(r"[ \t]{2,}|\t")}
+QUOTED_OR_WORD = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|(\S+)')
+
+csv.field_size_limit(limits.RECORD_BYTES)
+
+
+class Text:
+    """The lines of a file, with the first of them at hand."""
+
+    def __init__(self, chunks: Iterator[Chunk]) -> None:
+        self.first: list[Chunk] = []
+        self.rest = chunks
+        self.lines: list[bytes] = []
+        self.first_line = 1
+
+    def _read_on(self) -> bool:
+        if sum(len(chunk.data) for chunk in self.first) > limits.RECORD_BYTES:
+            return False
+        chunk = next((chunk for chunk in self.rest if self.first or not chunk.data.isspace()), None)
+        if chunk is None:
+            return False
+        if not self.first:
+            self.first_line = chunk.first_line
+        self.first.append(chunk)
+        return True
+
+    def line(self, index: int) -> str | None:
+        """A line with its end; None past those at hand."""
+        while index >= len(self.lines):
+            at_hand = sum(chunk.line_count for chunk in self.first)
+            if len(self.lines) == at_hand and not self._read_on():
+                return None
+            # Splitting a whole megabyte would cost more than parsing it.
+            unsplit = from_line(self.first[-1], self.first_line + len(self.lines)).data
+            start = unsplit[: unsplit.find(b"\n", 1 << 14) + 1] or unsplit
+            self.lines += start.splitlines(keepends=True)
+        try:
+            return self.lines[index].decode()
+        except UnicodeDecodeError as error:
+            raise not_text(self.first_line + index) from error
+
+    def lines_from(self, index: int) -> Iterator[str]:
+        while (line := self.line(index)) is not None:
+            yield line
+            index += 1
+
+    def opening(self) -> bytes:
+        return self.first[0].data if self.line(0) is not None else b""
+
+    def chunks_from(self, line: int) -> Iterator[Chunk]:
+        chunks = (from_line(chunk, line) for chunk in chain(self.first, self.rest))
+        return (chunk for chunk in chunks if chunk.data)
+
+
+class DelimitedGrid(Grid):
+    line_word = "line"
+
+    def __init__(self, text: Text, delimiter: str, least_gap: int = 1) -> None:
+        self.text, self.delimiter, self.least_gap = text, delimiter, least_gap
+        self.is_aligned = delimiter == " "
+        self.separator = "\t" if self.is_aligned else delimiter
+        self.newline = "\r\n" if (text.line(0) or "").endswith("\r\n") else "\n"
+
+    def _aligned_cells(self, line: str) -> list[str]:
+        line = (line.lstrip().lstrip("#") if COMMENT.match(line) else line).strip()
+        if '"' in line and self.least_gap == 1:
+            return [quoted or word for quoted, word in QUOTED_OR_WORD.findall(line)]
+        return GAPS[self.least_gap].split(line)
+
+    def _record(self, index: int, line: str) -> tuple[list[str], int]:
+        """The cells of the record that starts here, and how many lines it takes."""
+        if self.is_aligned:
+            return self._aligned_cells(line), 1
+        if '"' not in line:
+            return line.rstrip("\r\n").split(self.separator), 1
+        reader = csv.reader(islice(self.text.lines_from(index), 50), delimiter=self.separator, strict=True)
+        try:
+            return next(reader), reader.line_num
+        except csv.Error:  # a stray quote, as in a title, must not swallow the lines below
+            return next(csv.reader([line.rstrip("\r\n")], delimiter=self.separator)), 1
+
+    def head(self) -> Iterator[Row]:
+        index = 0
+        while (line := self.text.line(index)) is not None:
+            cells, span = self._record(index, line)
+            if "".join(cells).strip():
+                first = self.text.first_line + index
+                yield Row(first, first + span - 1, cells, bool(COMMENT.match(line)))
+            index += span
+
+    def chunks(self, layout: Layout, positions: Sequence[int]) -> Iterator[Chunk]:
+        separators = b" \t" if self.is_aligned else self.separator.encode()
+        return records.whole_records(self.text.chunks_from(layout.first_line), separators)
+
+    def _parse(self, data: bytes, width: int, positions: Sequence[int]) -> list[Column]:
+        names = [str(position) for position in positions]
+        # Cutting out text and casting it is quicker than Arrow's own conversion, and leaves the policy here.
+        table = arrow_csv.read_csv(
+            pa.py_buffer(data),
+            arrow_csv.ReadOptions(
+                use_threads=False, column_names=[*map(str, range(width))], block_size=len(data)
+            ),
+            arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict.fromkeys(names, pa.string()),
+                include_columns=names,
+                null_values=[],
+                true_values=[],
+                false_values=[],
+            ),
+        )
+        return [ArrowColumn(column.chunk(0)) for column in table.columns]
+
+    def _verbatim(self, data: bytes) -> Strings:
+        """Each record's own bytes, without its line end."""
+        codes = np.frombuffer(data, np.uint8)
+        ends = records.record_ends(data, self.separator.encode())
+        bounds = np.zeros(2 * len(ends) + 1, np.int32)
+        bounds[1::2] = ends - ((codes[ends] == LF) & (codes[ends - 1] == CR) & (ends > 0))
+        bounds[2::2] = ends + 1
+        return arrow.take(arrow.pack_strings(bounds, data), np.arange(0, 2 * len(ends), 2))
+
+    def _fault(self, squared: records.Records, layout: Layout) -> Fault | None:
+        width = len(layout.names)
+        # Without a delimiter for each cell, or with one name short, a missing cell shifts those after it.
+        broken = (
+            squared.fields != width if self.is_aligned or layout.has_row_names else squared.fields > width
+        )
+
+        def explain(row: int) -> str:
+            line, fields = squared.lines[row], int(squared.fields[row])
+            cure = "quote cells that hold the delimiter" if fields > width else "mark empty cells NA"
+            return f"line {line} has {counted(fields, 'field')}, not {width}; {cure}, or use --exclude {line}"
+
+        return Fault(broken, explain) if broken.any() else None
+
+    def split(self, chunk: Chunk, layout: Layout, positions: Sequence[int]) -> Cells:
+        width = len(layout.names)
+        if self.is_aligned:
+            chunk = chunk._replace(data=records.tabs_for_gaps(chunk.data, self.least_gap))
+        if chunk.line_count * width > limits.BLOCK_CELLS:
+            raise InputError(f"the lines from {chunk.first_line} on are far too short for {width:,} columns")
+        data, lines, fault = (
+            chunk.data,
+            np.arange(chunk.first_line, chunk.first_line + chunk.line_count),
+            None,
+        )
+        try:
+            columns = self._parse(data, width, positions)
+        except pa.ArrowInvalid:
+            columns = []
+        if not columns or len(columns[0].text) != chunk.line_count:
+            named = max((at + 1 for at, name in enumerate(layout.names) if name), default=width)
+            squared = records.squared_off(chunk, self.separator.encode(), width, named)
+            data, lines, fault = squared.data, squared.lines, self._fault(squared, layout)
+            columns = self._parse(data, width, positions)
+        verbatim = None if self.is_aligned else partial(self._verbatim, data)
+        cells = Cells(lines, width, partial(self._parse, data, width), fault, verbatim)
+        cells.parsed.update(zip(positions, columns, strict=True))
+        if not data.isascii():
+            for column in columns:
+                _check_utf8(column, cells)
+        return cells
+
+
+def _check_utf8(column: Column, cells: Cells) -> None:
+    offsets, data = arrow.unpack_strings(column.text)
+    try:
+        data.tobytes().decode()
+    except UnicodeDecodeError as error:
+        raise not_text(cells.lines[np.searchsorted(offsets, error.start, "right") - 1]) from error
+
+
+def delimited_grids(text: Text, delimiter: str | None) -> list[Grid]:
+    """The readings worth trying, the likeliest first."""
+    opening = text.opening()
+    if b"\0" in opening[:512]:
+        raise InputError(
+            "this is not text, a workbook or Parquet; unpack it or save it as CSV (for UTF-16 text, "
+            "try --encoding utf-16-le)"
+        )
+    delimiters = delimiter or [mark for mark in ",;\t| " if mark in ",;" or mark.encode() in opening]
+    gaps = {" ": (1, 2)}
+    return [DelimitedGrid(text, mark, gap) for mark in delimiters for gap in gaps.get(mark, (1,))]

@@ -1,0 +1,111 @@
+"""Bytes as numbered runs of whole UTF-8 lines."""
+
+import codecs
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrays import Bools, Ints
+from slr_cli.errors import InputError
+from slr_cli.reading import limits
+from slr_cli.request import ReadOptions
+
+LF, CR = b"\n\r"
+
+
+class Chunk(NamedTuple):
+    data: bytes  # ends with a line end
+    first_line: int
+    line_count: int
+
+
+def is_line_end(data: bytes) -> Bools:
+    """True at each LF, and at each CR that no LF follows."""
+    codes = np.frombuffer(data, np.uint8)
+    ends: Bools = codes == LF
+    if b"\r" in data:
+        alone = codes == CR
+        alone[:-1] &= ~ends[1:]
+        ends |= alone
+    return ends
+
+
+def _encoding(first: bytes) -> str:
+    if first.isascii():
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    whole_lines = first.rfind(b"\n") if len(first) == limits.BLOCK_BYTES else -1
+    sample = first[: whole_lines + whole_lines % 2] if whole_lines > 0 else first
+    # Its ranking puts Windows-1252 above valid UTF-8 on short files, so only its list of candidates is used.
+    candidates = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    return min((match.encoding for match in candidates), key=lambda name: name == "cp1252", default="utf_8")
+
+
+def not_text(line: int | None, encoding: str = "UTF-8") -> InputError:
+    place = f"line {line}" if line else "this file"
+    return InputError(f"{place} is not {encoding} text; if it is text, name its encoding with --encoding")
+
+
+def _transcoded(pieces: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    try:
+        for text in codecs.iterdecode(pieces, encoding):
+            yield text.encode()
+    except UnicodeError as error:
+        raise not_text(None, encoding) from error
+
+
+def _whole_lines(pieces: Iterator[bytes]) -> Iterator[Chunk]:
+    rest, line = b"", 1
+    for piece in pieces:
+        # A CR at the very end may be half of a CRLF.
+        cut = (piece.rfind(b"\n") + 1) or (piece.rfind(b"\r", 0, -1) + 1)
+        if cut:
+            data = b"".join((rest, memoryview(piece)[:cut]))
+            count = int(np.count_nonzero(is_line_end(data)))
+            yield Chunk(data, line, count)
+            rest, line = b"", line + count
+        rest += piece[cut:]
+        if len(rest) > limits.RECORD_BYTES:
+            raise InputError(
+                f"line {line} is over {limits.RECORD_BYTES >> 20} MB long, the limit; is this a table?"
+            )
+    if rest := rest.rstrip(b"\x1a"):  # the end-of-file mark of DOS
+        yield Chunk(rest + b"\n", line, int(np.count_nonzero(is_line_end(rest + b"\n"))))
+
+
+def is_excluded(lines: Ints, ranges: tuple[tuple[int, int], ...]) -> Bools:
+    excluded = np.zeros(len(lines), bool)
+    for first, last in ranges:
+        excluded[np.searchsorted(lines, first) : np.searchsorted(lines, last, "right")] = True
+    return excluded
+
+
+def _emptied(chunk: Chunk, ranges: tuple[tuple[int, int], ...]) -> Chunk:
+    """Excluded lines become empty ones, so that the others keep their numbers."""
+    excluded = np.flatnonzero(is_excluded(chunk.first_line + np.arange(chunk.line_count), ranges))
+    if not len(excluded):
+        return chunk
+    lines = np.array(chunk.data.splitlines(keepends=True), object)
+    lines[excluded] = b"\r\n"  # a bare LF would join a CR before it
+    return chunk._replace(data=b"".join(lines))
+
+
+def read_lines(pieces: Iterator[bytes], options: ReadOptions) -> Iterator[Chunk]:
+    first = next(pieces, b"")
+    encoding = codecs.lookup(options.encoding or _encoding(first)).name
+    if encoding != "utf-8":
+        pieces = _transcoded(chain([first], pieces), encoding)
+        first = next(pieces, b"")
+    chunks = _whole_lines(chain([first.removeprefix(codecs.BOM_UTF8)], pieces))
+    return (_emptied(chunk, options.exclude) for chunk in chunks) if options.exclude else chunks
+
+
+def from_line(chunk: Chunk, line: int) -> Chunk:
+    skipped = min(line - chunk.first_line, chunk.line_count)
+    if skipped <= 0:
+        return chunk
+    start = np.flatnonzero(is_line_end(chunk.data))[skipped - 1] + 1
+    return Chunk(chunk.data[start:], chunk.first_line + skipped, chunk.line_count - skipped)

@@ -1,0 +1,147 @@
+"""Decides each column's style from its cells. Any later cell that contradicts the style is refused."""
+
+from collections import Counter
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrow import Strings
+from slr_cli.reading import dates, numbers
+from slr_cli.reading.date_shapes import date_formats
+from slr_cli.reading.dates import EIGHT_DIGITS, DateStyle
+from slr_cli.reading.grid import Cells, Column
+from slr_cli.reading.numbers import NumberStyle
+from slr_cli.reading.spelling import Kind, Shapes, Spelling, shapes_of
+from slr_cli.reading.values import Style, marked_parts, read_values
+from slr_cli.request import ReadOptions
+
+NO_DATES = "none"  # as --date-format
+
+
+class Role(NamedTuple):
+    """What a column may be."""
+
+    may_be_dates: bool = False
+    may_shift: bool = True  # only differences matter, so an origin may be subtracted
+
+
+class Certainty(Enum):
+    NO_VALUES = 0
+    TWO_WAYS = 1
+    ASSUMED = 2
+    PROVEN = 3
+
+
+def _commonest(counts: list[tuple[str, int]]) -> str:
+    totals: Counter[str] = Counter()
+    for text, count in counts:
+        totals[text] += count
+    return max(totals, key=totals.__getitem__, default="")
+
+
+def _proofs(counts: list[tuple[Spelling, int]]) -> list[tuple[str, int]]:
+    return [(spelling.proof, count) for spelling, count in counts if spelling.proof]
+
+
+def table_mark(cells: Cells) -> str:
+    """The decimal mark that the table's columns of numbers agree on, if any."""
+    marks = set()
+    for column in cells.all_columns():
+        spelled = column.parts()[0]
+        counts = shapes_of(spelled.slice(0, 5000)).counts() if spelled is not None else []
+        kinds = [(spelling.kind.name, count) for spelling, count in counts if spelling.kind > Kind.MISSING]
+        if _commonest(kinds) == Kind.NUMBER.name:
+            marks |= {mark for mark, _ in _proofs(counts)}
+    return marks.pop() if len(marks) == 1 else ""
+
+
+def assumed_style(delimiter: str | None, decimal: str | None) -> NumberStyle:
+    if decimal:
+        return NumberStyle(decimal, is_proven=True)
+    if delimiter == ";":
+        return NumberStyle(",", refused=".,")
+    return NumberStyle(".", refused="" if delimiter in (",", None) else ",")
+
+
+def _unit(counts: list[tuple[Spelling, int]], stored_count: int) -> str:
+    """A unit is written throughout. Letters on only some cells are flags, such as "125 b"."""
+    units = [(spelling.unit, count) for spelling, count in counts if spelling.sign]
+    unit = _commonest([each for each in units if each[0]])
+    # A stored 0.12 is what 12% means, so it does not count against that unit.
+    bare = sum(count for each, count in units if not each) + stored_count * (unit not in numbers.DIVISORS)
+    return unit if 10 * bare < sum(count for _, count in units) else ""
+
+
+def _number_style(
+    counts: list[tuple[Spelling, int]], stored_count: int, cells: Cells, assumed: NumberStyle
+) -> tuple[NumberStyle, Certainty]:
+    counts = [(spelling, count) for spelling, count in counts if spelling.kind == Kind.NUMBER]
+    unit = _unit(counts, stored_count)
+    currency = _commonest([(spelling.currency, count) for spelling, count in counts if spelling.currency])
+    style = assumed._replace(unit=unit, currency=currency)
+    if not style.is_proven:
+        mark = _commonest(_proofs(counts))
+        if not mark and any(spelling.two_way for spelling, _ in counts):
+            mark = table_mark(cells)
+        style = style._replace(mark=mark, is_proven=True) if mark else style
+    if not counts and not stored_count:
+        return style, Certainty.NO_VALUES
+    if any(style.is_in_doubt(spelling) for spelling, _ in counts):
+        return style, Certainty.TWO_WAYS
+    return style, Certainty.PROVEN if style.is_proven else Certainty.ASSUMED
+
+
+def _date_style(spelled: Strings, shapes: Shapes) -> tuple[DateStyle, Certainty]:
+    """The family that reads the most cells."""
+    counts: Counter[str] = Counter()
+    for spelling, count in shapes.counts():
+        for format in date_formats(spelling.shape) if spelling.kind == Kind.DATE else ():
+            counts[format.family] += count
+    families = [family for family, count in counts.items() if count == max(counts.values())]
+    if len(families) > 1:
+        read = {f: np.isfinite(dates.read_spelled(spelled, shapes, DateStyle(f))).sum() for f in families}
+        families = [family for family in families if read[family] == max(read.values())]
+    rivals = [family for family in families[1:] if sorted(family.lower()) == sorted(families[0].lower())]
+    if rivals:
+        return DateStyle(families[0], rival=rivals[0]), Certainty.TWO_WAYS
+    return DateStyle(families[0]), Certainty.PROVEN
+
+
+def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions) -> Style:
+    values = read_values(
+        column, style._replace(rival="") if isinstance(style, DateStyle) else style, options.na
+    )[0]
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return style
+    if isinstance(style, NumberStyle):
+        may_be_dates = (
+            role.may_be_dates and options.date_format != NO_DATES and not (style.unit or style.currency)
+        )
+        if not (may_be_dates and values[0] > 1e7 and np.isfinite(dates.from_eight_digits(values)).all()):
+            may_shift = role.may_shift and style.unit not in numbers.DIVISORS
+            return style._replace(origin=numbers.origin_for(values)) if may_shift else style
+        style, values = DateStyle(EIGHT_DIGITS), dates.from_eight_digits(values[:1])
+    return style._replace(origin=values[0] // dates.DAY * dates.DAY)
+
+
+def survey(
+    cells: Cells, position: int, role: Role, assumed: NumberStyle, options: ReadOptions
+) -> tuple[Style, Certainty]:
+    [column] = cells.columns([position])
+    spelled, stored = marked_parts(column, options.na)
+    stored_count = 0 if stored is None else int(np.isfinite(stored).sum())
+    shapes = None if spelled is None else shapes_of(spelled)
+    counts = shapes.counts() if shapes else []
+    found = Counter({Kind.NUMBER: stored_count})
+    for spelling, count in counts:
+        found[spelling.kind] += count
+    style: Style
+    if role.may_be_dates and options.date_format not in (None, NO_DATES):
+        style, certainty = DateStyle(str(options.date_format), is_given=True), Certainty.PROVEN
+    elif shapes and found[Kind.DATE] > found[Kind.NUMBER] and options.date_format != NO_DATES:
+        style, certainty = _date_style(spelled, shapes)
+    else:
+        style, certainty = _number_style(counts, stored_count, cells, assumed)
+    return _with_origin(style, column, role, options), certainty

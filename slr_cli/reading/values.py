@@ -1,0 +1,159 @@
+"""A column's cells as values in a given style, and the reason for each cell that has none."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli import arrow
+from slr_cli.arrays import Floats, Ints
+from slr_cli.arrow import Strings
+from slr_cli.errors import shown
+from slr_cli.reading import dates, numbers
+from slr_cli.reading.date_shapes import date_formats
+from slr_cli.reading.dates import EIGHT_DIGITS, DateStyle
+from slr_cli.reading.grid import ArrowColumn, Column
+from slr_cli.reading.numbers import NumberStyle
+from slr_cli.reading.spelling import PLAIN, TO_SHAPE, Kind, Spelling, shapes_of, spelling_of
+
+Style = NumberStyle | DateStyle
+
+# ODD is a number or date that does not belong in its column. DOUBTFUL needs a flag to be read at all.
+VALUE, EMPTY, MISSING, TEXT, ODD, DOUBTFUL = range(6)
+STATES = {Kind.EMPTY: EMPTY, Kind.MISSING: MISSING, Kind.TEXT: TEXT}
+
+
+class Parsed(NamedTuple):
+    values: Floats  # NaN where there is none
+    states: Ints | None  # None if every cell has a value
+
+
+def marked_parts(column: Column, na: tuple[str, ...]) -> tuple[Strings | None, Floats | None]:
+    """The column's parts, with the user's own marks for a missing value turned into a usual one."""
+    spelled, stored = column.parts()
+    if na and spelled is not None:
+        is_marked = arrow.is_in(arrow.trim(spelled), [mark.strip() for mark in na])
+        spelled = arrow.where(is_marked, arrow.scalar("NA"), spelled) if is_marked.any() else spelled
+    if na and stored is not None:
+        stored = np.where(np.isin(stored, _numeric_marks(na)), np.nan, stored)
+    return spelled, stored
+
+
+def _numeric_marks(na: tuple[str, ...]) -> list[float]:
+    return [
+        float(mark)
+        for mark in na
+        if PLAIN.fullmatch(mark.encode(errors="replace").translate(TO_SHAPE).decode())
+    ]
+
+
+def _state(spelling: Spelling, style: Style) -> int:
+    """Of a cell with this spelling, if it gave no value."""
+    if isinstance(style, NumberStyle) and style.is_in_doubt(spelling):
+        return DOUBTFUL
+    return STATES.get(spelling.kind, ODD)
+
+
+def _read_text(cells: Strings, style: Style) -> Parsed:
+    plain = dates.read_iso(cells, style) if isinstance(style, DateStyle) else numbers.read_plain(cells, style)
+    if plain is not None:
+        return Parsed(plain, None)
+    shapes = shapes_of(cells)
+    if isinstance(style, DateStyle):
+        values = dates.read_spelled(cells, shapes, style)
+    else:
+        values = numbers.read_styled(cells, shapes, style)
+    has_value = np.isfinite(values)
+    states = np.array([_state(spelling, style) for spelling in shapes.spellings], np.uint8).take(shapes.codes)
+    states *= ~has_value
+    if isinstance(style, DateStyle) and style.rival:
+        rival = dates.read_spelled(cells, shapes, style._replace(family=style.rival))
+        states[(rival != values) & (has_value | np.isfinite(rival))] = DOUBTFUL
+    return Parsed(np.where(states == VALUE, values, np.nan), states)
+
+
+def _with_stored(parsed: Parsed, stored: Floats, style: Style) -> Parsed:
+    is_stored = ~np.isnan(stored)
+    if parsed.states is None:
+        return parsed
+    # A stored 0.12 is what 12% means, but beside "5 kg" a stored 5 has lost its unit.
+    belongs = isinstance(style, NumberStyle) and style.unit in ("", *numbers.DIVISORS)
+    is_value = np.isfinite(stored) & belongs
+    states = np.where(is_stored, np.where(is_value, VALUE, ODD), parsed.states)
+    return Parsed(np.where(is_value, stored - style.origin, parsed.values), states)
+
+
+def read_values(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
+    if isinstance(style, DateStyle) and style.family == EIGHT_DIGITS:
+        whole, states = read_values(column, NumberStyle(is_proven=True), na)
+        values = dates.from_eight_digits(whole) - style.origin
+        return Parsed(
+            values, np.where(np.isnan(values) & ~np.isnan(whole), ODD, VALUE if states is None else states)
+        )
+    spelled, stored = marked_parts(column, na)
+    if isinstance(style, DateStyle) and style.is_given and stored is not None:
+        spelled, stored = marked_parts(ArrowColumn(column.text), na)
+    if spelled is not None:
+        parsed = _read_text(spelled, style)
+    else:
+        assert stored is not None
+        parsed = Parsed(np.full(len(stored), np.nan), np.full(len(stored), EMPTY, np.uint8))
+    if stored is not None:
+        parsed = _with_stored(parsed, stored, style)
+    values, states = parsed
+    if isinstance(style, NumberStyle) and (marks := _numeric_marks(na)):
+        is_marked = np.isin(values + style.origin, marks)
+        values, states = (
+            np.where(is_marked, np.nan, values),
+            np.where(is_marked, MISSING, 0 if states is None else states),
+        )
+    return Parsed(values, states if states is not None and states.any() else None)
+
+
+def _date_complaint(spelling: Spelling, style: DateStyle, is_doubtful: bool) -> str:
+    if is_doubtful:
+        formats = [
+            format.strptime
+            for format in date_formats(spelling.shape)
+            if format.family in (style.family, style.rival)
+        ]
+        return "reads two ways; settle it with " + " or ".join(f"--date-format '{each}'" for each in formats)
+    if style.family == EIGHT_DIGITS:
+        return "is not a date like the YYYYMMDD above it (--date-format none reads them all as numbers)"
+    if (
+        "%y" in style.family
+        and not style.is_given
+        and style.family in (each.family for each in date_formats(spelling.shape))
+    ):
+        return "is not a date, or its century is unsure (write the years in full)"
+    return f"is not a date in the column's format, {style.family} (--date-format sets another)"
+
+
+def _number_complaint(cell: str, spelling: Spelling, style: NumberStyle, is_doubtful: bool) -> str:
+    if is_doubtful:
+        cause = "reads two ways" if spelling.two_way else "has a decimal mark that the rows above it do not"
+        return f"{cause}; settle it with --decimal , or --decimal ."
+    if spelling.kind == Kind.INFINITY:
+        return "is infinite"
+    if spelling.kind == Kind.DATE:
+        return "is a date in a column of numbers"
+    if spelling.kind != Kind.NUMBER:
+        return "is not a number" + (" (--date-format reads times, as x)" if ":" in cell else "")
+    if spelling.unit != style.unit:
+        return (
+            f"lacks the column's unit, {shown(style.unit)}"
+            if style.unit
+            else "has a unit or mark that other cells lack"
+        )
+    if spelling.currency not in ("", style.currency):
+        return "has a currency that the rest of the column does not"
+    if style.reads(spelling) and "e" in cell.lower():
+        return "is too large for float64"
+    return f"does not fit the column's decimal mark, {shown(style.mark)} (--decimal sets it)"
+
+
+def complaint(cell: str, style: Style, is_doubtful: bool) -> str:
+    """Why a cell has no value, as a sentence about it."""
+    spelling = spelling_of(cell.encode().translate(TO_SHAPE))
+    if isinstance(style, DateStyle):
+        return f"{shown(cell)} {_date_complaint(spelling, style, is_doubtful)}"
+    return f"{shown(cell)} {_number_complaint(cell, spelling, style, is_doubtful)}"
