@@ -9,8 +9,10 @@ from contextlib import suppress
 def main() -> None:
     # A run is mostly imports, which make objects but no garbage.
     gc.set_threshold(200_000)
-    # No matrix is multiplied, and BLAS's idle threads would compete with the reader's.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # BLAS's threads would compete with the reader's, and their number would change the last digit of a sum.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Freeing one large block teaches glibc to reuse smaller ones, instead of mapping each afresh.
+    bytes(8 << 20)
     try:
         from slr_cli.cli.main import run
 

@@ -55,8 +55,13 @@ def nulls_as_nan(values: Floats, array: Arrow) -> Floats:
     return np.where(_flags(array.buffers()[0], array), values, np.nan) if array.null_count else values
 
 
-def pack_strings(offsets: Ints, data: Any, valid: Bools | None = None) -> Strings:
-    buffers = [None if valid is None else _bitmap(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
+def pack_strings(offsets: Ints, data: Any, validity: Any = None) -> Strings:
+    """`validity` has a bit for each string, the lowest first."""
+    buffers = [
+        None if validity is None else pa.py_buffer(validity),
+        pa.py_buffer(offsets),
+        pa.py_buffer(data),
+    ]
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
 
 
@@ -118,6 +123,23 @@ def distinct(array: Strings) -> tuple[Ints, Strings]:
     """Each string's index among the distinct strings, and those in order of first appearance."""
     encoded = call("dictionary_encode", array)
     return to_numpy(encoded.indices, np.int32), encoded.dictionary
+
+
+def translated(array: Strings, table: bytes) -> Strings:
+    offsets, data = unpack_strings(array)
+    return pack_strings(offsets, data.tobytes().translate(table))
+
+
+def try_cast(array: Arrow, kind: Any, translation: bytes | None = None) -> Array | None:
+    """To float64 or a timestamp; None if any value does not convert."""
+    array = translated(array, translation) if translation else array
+    try:
+        # A cast goes on to the end after a failure, and is slow to fail, so a few values are tried first.
+        if len(array) > 2000:
+            cast(array.slice(0, 200), kind)
+        return to_numpy(cast(array, kind), float if kind == pa.float64() else np.int64)
+    except pa.ArrowInvalid:
+        return None
 
 
 def to_bytes(array: Strings) -> list[bytes]:

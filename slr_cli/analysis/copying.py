@@ -23,7 +23,9 @@ def _unused(name: str, taken: set[str]) -> str:
 
 
 def row_block(reader: Reader, cells: Cells, appended: Columns) -> RowBlock:
-    return RowBlock(cells.verbatim, cells.all_columns, reader.is_included(cells), appended)
+    return RowBlock(
+        cells.records if cells.is_verbatim else None, cells.all_columns, reader.is_included(cells), appended
+    )
 
 
 def row_table(

@@ -13,7 +13,8 @@ from slr_cli.reading.dates import DateStyle
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats import grids_of
 from slr_cli.reading.grid import Column
-from slr_cli.reading.reader import Part, Reader, open_table
+from slr_cli.reading.reader import Reader, open_table
+from slr_cli.reading.sorting import Part, RowSorter
 from slr_cli.reading.source import Source, size_of
 from slr_cli.reading.spelling import Kind, shapes_of
 from slr_cli.reading.table import Wanted, find_table
@@ -26,7 +27,8 @@ class _Summer:
 
     def __init__(self, style: values.Style | None) -> None:
         self.style = style
-        self.moments, self.frame = NO_ROWS, None
+        self.moments = NO_ROWS
+        self.frame: Frame | None = None
         self.count = self.missing = self.unreadable = 0
         self.problem: str | None = None
 
@@ -63,7 +65,7 @@ def _is_missing(column: Column, na: tuple[str, ...]) -> Floats:
 
 
 def _add(summers: list[_Summer], reader: Reader, part: Part) -> None:
-    counted = np.ones(len(part.cells.lines), bool) if part.counted is None else part.counted
+    counted = part.counted
     keys = {position: at for at, position in enumerate(reader.table.keys)}
     for position, (summer, column) in enumerate(zip(summers, part.cells.all_columns(), strict=True)):
         if (at := keys.get(position)) is None:
@@ -73,15 +75,13 @@ def _add(summers: list[_Summer], reader: Reader, part: Part) -> None:
                 summer.count + int(counted.sum()) - missing,
             )
             continue
-        summer.add_values(part.values[at][counted & ~np.isnan(part.values[at])])
-        if (states := part.states[at]) is not None:
-            is_unreadable = counted & (
-                states >= (values.DOUBTFUL if reader.options.skip_invalid else values.TEXT)
-            )
-            summer.unreadable += int(is_unreadable.sum())
-            summer.missing += int((counted & (states != values.VALUE) & ~is_unreadable).sum())
-            if is_unreadable.any() and not summer.problem:
-                summer.problem = reader.explain(part.cells, states, at, int(is_unreadable.argmax()))
+        parsed = part.parsed[at]
+        summer.add_values(parsed.values[counted & ~np.isnan(parsed.values)])
+        is_unreadable = counted & reader.is_unreadable(parsed)
+        summer.unreadable += int(is_unreadable.sum())
+        summer.missing += int((counted & np.isnan(parsed.values) & ~is_unreadable).sum())
+        if is_unreadable.any() and not summer.problem:
+            summer.problem = reader.explain(part.cells, at, parsed, int(is_unreadable.argmax()))
 
 
 @quietly
@@ -90,19 +90,19 @@ def describe(path: str, options: ReadOptions, progress: Progress) -> Description
     progress.begin("Reading", size_of(path))
     try:
         with open_table(source, Wanted(), options, progress, copies_rows=True) as reader:
-            reader.is_lenient = True
+            sorter = RowSorter(reader, is_lenient=True)
             table = reader.table
             styles = dict(zip(table.keys, reader.styles, strict=True))
             summers = [_Summer(styles.get(position)) for position in range(len(table.layout.names))]
-            for part in reader.parts():
+            for part in sorter.parts():
                 _add(summers, reader, part)
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from error
     grid, header = table.grid, table.layout.header
     facts = [f"sheet '{grid.sheet}'"] if table.sheet_count == 1 else []
     facts += [f"header on {grid.line_word} {header.line}"] if header and header.line else []
-    facts += decisions(reader) + (
-        [f"totals on {grid.line_word} {reader.total_line} left out"] if reader.total_line else []
+    facts += decisions(sorter) + (
+        [f"totals on {grid.line_word} {sorter.total_line} left out"] if sorter.total_line else []
     )
     columns = [summer.summary(table.name(at)) for at, summer in enumerate(summers)][
         table.layout.has_row_names :

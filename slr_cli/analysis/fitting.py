@@ -142,7 +142,7 @@ def _estimate(
 
 def fit_all(data: Gathered, request: FitRequest) -> Fitted:
     rows = data.rows
-    raw = whole = moments_of(rows)
+    raw = whole = data.moments
     frame = _frame(data, raw, request)
     if frame.changes_rows:
         rows = rows.view(frame.apply)

@@ -1,16 +1,18 @@
 """Reads all the inputs, and lays their rows out as one set of numbered fits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from slr_cli.analysis.intake import LINE_BITS, Intake
-from slr_cli.analysis.store import Store
+from slr_cli.analysis.store import Store, Stored
 from slr_cli.arrays import Ints
-from slr_cli.core.rows import Block, Rows
+from slr_cli.core.moments import NO_ROWS, Moments
+from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Rows, merged
 from slr_cli.errors import shown
 from slr_cli.parallel import WORKERS, ordered_map
 from slr_cli.progress import Progress
@@ -19,8 +21,6 @@ from slr_cli.reading.labels import Label
 from slr_cli.reading.names import loose
 from slr_cli.reading.source import Source, size_of
 from slr_cli.request import FitRequest
-
-SMALL_BLOCK_ROWS = limits.BLOCK_ROWS // 8
 
 
 class Subject(NamedTuple):
@@ -42,6 +42,7 @@ class Subject(NamedTuple):
 class Gathered(NamedTuple):
     subjects: list[Subject]
     rows: Rows
+    moments: Moments
     intakes: list[Intake]
     store: Store
 
@@ -82,18 +83,22 @@ def _subjects(intakes: list[Intake], pool: bool) -> list[Subject]:
     return list(subjects.values())
 
 
-def _renumbered(load: Callable[[], Block], fits: Ints, offsets: list[float]) -> Block:
-    block = load()
-    x, y = (
-        values + offset if offset else values
-        for values, offset in zip((block.x, block.y), offsets, strict=True)
+def _renumbered(stored: Stored, fits: Ints, x_offset: float, y_offset: float) -> Stored:
+    """With a file's groups numbered as fits, and its values moved to the origins of the pool."""
+    is_moved = bool(x_offset or y_offset)
+
+    def load() -> Block:
+        block = stored.load()
+        block = block._replace(x=block.x + x_offset, y=block.y + y_offset) if is_moved else block
+        return block._replace(runs=block.runs._replace(groups=fits[block.runs.groups]))
+
+    measured = (
+        (fits[stored.measured[0]].tolist(), stored.measured[1]) if stored.measured and not is_moved else None
     )
-    return block._replace(runs=block.runs._replace(groups=fits[block.runs.groups]), x=x, y=y)
+    return Stored(stored.length, load, measured)
 
 
-def _loaders(
-    intakes: list[Intake], subjects: list[Subject], pool: bool
-) -> Iterator[tuple[int, Callable[[], Block]]]:
+def _blocks(intakes: list[Intake], subjects: list[Subject], pool: bool) -> Iterator[Stored]:
     fits = [np.zeros(len(intake.labels), np.intp) for intake in intakes]
     for fit, subject in enumerate(subjects):
         for intake, number in subject.shares if subject.label is not None else []:
@@ -106,28 +111,20 @@ def _loaders(
         intake.styles = [
             style._replace(origin=each.origin) for style, each in zip(intake.styles, common, strict=True)
         ]
-        for length, load in intake.blocks:
-            yield length, partial(_renumbered, load, fits[intake.number], offsets)
+        yield from (_renumbered(stored, fits[intake.number], *offsets) for stored in intake.blocks)
         intake.blocks = []
 
 
-def _coalesced(
-    loaders: Iterator[tuple[int, Callable[[], Block]]], store: Store
-) -> Iterator[Callable[[], Block]]:
+def _coalesced(blocks: Iterator[Stored], store: Store) -> Iterator[Stored]:
     """Joins small blocks, so that a thousand small files are fitted as arrays."""
-    small: list[Callable[[], Block]] = []
-    rows = 0
-
-    def joined() -> list[Callable[[], Block]]:
-        return [store.add(Block.joined([load() for load in small]))] if len(small) > 1 else small
-
-    for length, load in loaders:
-        if length > SMALL_BLOCK_ROWS or rows > limits.BLOCK_ROWS:
-            yield from joined()
-            small, rows = [], 0
-        small.append(load)
-        rows += limits.BLOCK_ROWS + 1 if length > SMALL_BLOCK_ROWS else length
-    yield from joined()
+    for is_small, alike in groupby(blocks, lambda stored: stored.length <= SMALL_BLOCK_ROWS):
+        run = list(alike)
+        batches = (
+            np.cumsum([stored.length for stored in run]) // limits.BLOCK_ROWS if is_small else range(len(run))
+        )
+        for _, members in groupby(zip(batches, run, strict=True), itemgetter(0)):
+            batch = [stored for _, stored in members]
+            yield store.add(Block.joined([stored.load() for stored in batch])) if len(batch) > 1 else batch[0]
 
 
 def gather(request: FitRequest, stack: ExitStack, progress: Progress) -> Gathered:
@@ -142,5 +139,8 @@ def gather(request: FitRequest, stack: ExitStack, progress: Progress) -> Gathere
     block_workers = WORKERS if file_workers < 2 else 2
     list(ordered_map(lambda intake: intake.read(store, progress, block_workers), intakes, file_workers))
     subjects = _subjects(intakes, request.pool)
-    loaders = list(_coalesced(_loaders(intakes, subjects, request.pool), store))
-    return Gathered(subjects, Rows(loaders, len(subjects)), intakes, store)
+    blocks = list(_coalesced(_blocks(intakes, subjects, request.pool), store))
+    moments = merged(ordered_map(Stored.moments, blocks), NO_ROWS, len(subjects))
+    return Gathered(
+        subjects, Rows([stored.load for stored in blocks], len(subjects)), moments, intakes, store
+    )

@@ -1,11 +1,10 @@
 """Reads one input into stored blocks of usable rows, and keeps the account of the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 
 import numpy as np
 
-from slr_cli.analysis.store import Store
+from slr_cli.analysis.store import Store, Stored
 from slr_cli.arrays import Bools, Floats, Ints, quietly
 from slr_cli.core.rows import Block, Runs
 from slr_cli.errors import InputError, shown
@@ -13,7 +12,8 @@ from slr_cli.progress import Progress
 from slr_cli.reading.dates import DateStyle
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.labels import NO_LABEL, Label
-from slr_cli.reading.reader import Part, Reader, open_table
+from slr_cli.reading.reader import Reader, open_table
+from slr_cli.reading.sorting import Part, RowSorter
 from slr_cli.reading.source import Source
 from slr_cli.reading.survey import Role
 from slr_cli.reading.table import Wanted
@@ -50,7 +50,7 @@ class Intake:
     def __init__(self, source: Source, number: int, request: FitRequest) -> None:
         self.source, self.number, self.request = source, number, request
         self.error: str | None = None
-        self.blocks: list[tuple[int, Callable[[], Block]]] = []  # each with its length
+        self.blocks: list[Stored] = []
         self.dropped = Tally()
         self.faults: dict[int, str] = {}  # why a group cannot be fitted
         self.labels: list[Label] = []
@@ -81,24 +81,22 @@ class Intake:
 
     def _refuse(self, reader: Reader, part: Part, rows: Bools, at: int, cause: str) -> None:
         """Fail the groups of these rows."""
-        position = reader.value_positions[at]
         index = np.flatnonzero(rows)
         groups = np.zeros(len(index), int) if part.groups is None else part.groups[index]
         for group, first in zip(*np.unique(groups, return_index=True), strict=True):
             row = int(index[first])
-            line, cell = part.cells.lines[row], part.cells.columns([position])[0].cell(row)
-            self.faults.setdefault(
-                int(group),
-                f"{self.line_word} {line}, column {shown(reader.table.name(position))}: {shown(cell)} {cause}; "
-                f"use --exclude {line}, or --na {shown(cell)} if it marks a missing value",
+            place, cell = reader.locate(part.cells, at, row)
+            ways_on = (
+                f"use --exclude {part.cells.lines[row]}, or --na {shown(cell)} if it marks a missing value"
             )
+            self.faults.setdefault(int(group), f"{place}: {shown(cell)} {cause}; {ways_on}")
 
     def _modelled(
         self, reader: Reader, part: Part, usable: Bools
     ) -> tuple[Floats, Floats, Floats | None, Bools]:
         """x, y and the weights as the model takes them, and the rows for which they are defined."""
         model = self.request.model
-        x, y, *given = part.values
+        x, y, *given = values = [each.values for each in part.parsed]
         weights = given[0] if given else 1 / x**model.weight_power if model.weight_power else None
         checks = []
         if weights is not None:
@@ -106,7 +104,7 @@ class Intake:
             checks.append(((weights < 0) | np.isinf(weights), 2 if given else 0, cause))
             usable = usable & (weights != 0)
         for at in [0] * model.log_x + [1] * model.log_y:
-            checks.append((part.values[at] <= 0, at, "has no logarithm"))
+            checks.append((values[at] <= 0, at, "has no logarithm"))
         for is_wrong, at, cause in checks:
             if (usable & is_wrong).any():
                 self._refuse(reader, part, usable & is_wrong, at, cause)
@@ -114,10 +112,9 @@ class Intake:
         return np.log(x) if model.log_x else x, np.log(y) if model.log_y else y, weights, usable
 
     def _block(self, reader: Reader, part: Part) -> Block:
-        lines, groups = part.cells.lines, part.groups
-        counted = np.ones(len(lines), bool) if part.counted is None else part.counted
+        lines, groups, counted = part.cells.lines, part.groups, part.counted
         usable = counted if groups is None else counted & (groups != NO_LABEL)
-        for states in part.states:
+        for _, states in part.parsed:
             usable = usable if states is None else usable & (states == 0)
         x, y, weights, usable = self._modelled(reader, part, usable)
         if len(dropped := np.flatnonzero(counted & ~usable)):
@@ -139,11 +136,12 @@ class Intake:
                 self.selectors = [*map(table.selector, reader.value_positions)]
                 self.line_word = table.grid.line_word
                 self._check_kinds(reader)
-                for part in reader.parts(workers):
+                sorter = RowSorter(reader)
+                for part in sorter.parts(workers):
                     if len((block := self._block(reader, part)).x):
-                        self.blocks.append((len(block.x), store.add(block)))
-                self.labels = list(reader.groups.numbers) if request.by else [()]
-                self.note, self.total_line = "; ".join(decisions(reader)), reader.total_line
+                        self.blocks.append(store.add(block))
+                self.labels = list(sorter.groups.numbers) if request.by else [()]
+                self.note, self.total_line = "; ".join(decisions(sorter)), sorter.total_line
                 if not self.labels:
                     raise InputError("no row has a label for --by, so there is nothing to fit")
         except InputError as error:

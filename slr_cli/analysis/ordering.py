@@ -54,7 +54,7 @@ def in_x_order(rows: Rows, fit: Fit, wanted: Bools, store: Store, keeps_ties: bo
     sample = np.sort(np.concatenate([*rows.map(lambda block: keys(block)[::stride].copy())]))
     bounds = np.unique(np.append(sample[SAMPLES_PER_RANGE::SAMPLES_PER_RANGE], np.inf))
     dealt = rows.map(lambda block: _dealt(block, keys(block), bounds))
-    pieces = [(store.add_array(table), starts) for table, starts in dealt]
+    pieces = [(store.add_table(table), starts) for table, starts in dealt]
     counts = np.diff([starts for _, starts in pieces])
     loaders: list[Callable[[], Block]] = []
     for number in np.flatnonzero(counts.sum(axis=0)).tolist():

@@ -20,7 +20,8 @@ from slr_cli.errors import InputError, counted, shown
 from slr_cli.progress import Progress
 from slr_cli.reading.dates import DateStyle
 from slr_cli.reading.decisions import decisions, lines_in_words
-from slr_cli.reading.reader import Part, Reader, open_table
+from slr_cli.reading.reader import open_table
+from slr_cli.reading.sorting import Part, RowSorter
 from slr_cli.reading.source import Source, size_of
 from slr_cli.reading.survey import Role
 from slr_cli.reading.table import Wanted
@@ -73,49 +74,53 @@ class RowPrediction:
         self._line_numbers = {label: number for number, label in enumerate(model.labels)}
         self._lines_of_groups = np.array([-1])  # the last entry serves the rows with no label
 
-    def _lines(self, reader: Reader, part: Part) -> Ints:
+    def _lines(self, sorter: RowSorter, part: Part) -> Ints:
         """The number of the model's line for each row, or −1."""
         if part.groups is None:
             return np.zeros(1, int)
-        if len(self._lines_of_groups) <= len(reader.groups.numbers):
-            labels = list(reader.groups.numbers)[len(self._lines_of_groups) - 1 :]
+        if len(self._lines_of_groups) <= len(sorter.groups.numbers):
+            labels = list(sorter.groups.numbers)[len(self._lines_of_groups) - 1 :]
             self._lines_of_groups = np.insert(
                 self._lines_of_groups, -1, [self._line_numbers.get(each, -1) for each in labels]
             )
         return self._lines_of_groups[part.groups]
 
     @quietly
-    def _block(self, reader: Reader, part: Part) -> RowBlock:
-        numbers = self._lines(reader, part)
+    def _block(self, sorter: RowSorter, part: Part) -> RowBlock:
+        numbers = self._lines(sorter, part)
         line = pick(self.model.line, numbers)
-        counted = np.ones(len(part.cells.lines), bool) if part.counted is None else part.counted
-        values = Values(reader.styles[0].origin, np.where(counted & (numbers >= 0), part.values[0], np.nan))
-        weights = part.values[1] if len(part.values) > 1 else None
+        reader, counted = sorter.reader, part.counted
+        given, *weights = (each.values for each in part.parsed)
+        values = Values(reader.styles[0].origin, np.where(counted & (numbers >= 0), given, np.nan))
         found = (solve_for_x if self.inverse else predict)(
-            line, self.model.options, self._t[numbers], values, weights
+            line, self.model.options, self._t[numbers], values, *weights
         )
         found = as_reported(found, line) if self.inverse else found
-        causes = [np.isnan(part.values[0]), numbers < 0, ~np.isfinite(found.value), found.extrapolated == 1]
+        causes = [np.isnan(given), numbers < 0, ~np.isfinite(found.value), found.extrapolated == 1]
         remarks = np.select(causes, list(REMARKS), -1)
         noted = np.flatnonzero(counted & (remarks >= 0))
         self._tally.add(remarks[noted], part.cells.lines[noted])
         answers = map(finite, (found.value, found.low, found.high, found.extrapolated))
         return row_block(reader, part.cells, dict(zip(self.names, answers, strict=True)))
 
-    def _blocks(self, reader: Reader, wants_dates: bool) -> Iterator[RowBlock]:
-        for part in reader.parts():
-            if isinstance(reader.styles[0], DateStyle) != wants_dates and not np.isnan(part.values[0]).all():
+    def _blocks(self, sorter: RowSorter, wants_dates: bool) -> Iterator[RowBlock]:
+        reader = sorter.reader
+        for part in sorter.parts():
+            if (
+                isinstance(reader.styles[0], DateStyle) != wants_dates
+                and not np.isnan(part.parsed[0].values).all()
+            ):
                 kinds = (
                     "numbers, but the model needs dates"
                     if wants_dates
                     else "dates, but the model needs numbers"
                 )
                 raise InputError(f"{shown(self.column)} holds {kinds}; choose another column")
-            yield self._block(reader, part)
+            yield self._block(sorter, part)
         word, tally = reader.table.grid.line_word, self._tally
-        self.remarks += ["; ".join(notes)] if (notes := decisions(reader)) else []
+        self.remarks += ["; ".join(notes)] if (notes := decisions(sorter)) else []
         self.remarks += (
-            [f"{word} {reader.total_line} is a total, and has no answer"] if reader.total_line else []
+            [f"{word} {sorter.total_line} is a total, and has no answer"] if sorter.total_line else []
         )
         for kind, count in sorted(tally.counts.items()):
             self.remarks.append(
@@ -136,6 +141,6 @@ class RowPrediction:
         progress.begin("Predicting", size_of(path))
         try:
             with open_table(source, wanted, options, progress, copies_rows=True) as reader:
-                yield row_table(reader, self.names, self._blocks(reader, wants_dates), is_dated)
+                yield row_table(reader, self.names, self._blocks(RowSorter(reader), wants_dates), is_dated)
         except InputError as error:
             raise InputError(f"{source.name}: {error}") from error

@@ -66,7 +66,7 @@ def residual_rows(study: Study, progress: Progress) -> Iterator[RowTable]:
         return open_table(intake.source, wanted_by(request), request.reading, progress, copies_rows=True)
 
     def blocks_of(intake: Intake, reader: Reader) -> Iterator[RowBlock]:
-        for cells in reader.cells():
+        for cells in map(reader.split, reader.chunks):
             *numbers, side = merge.at((intake.number << LINE_BITS) + cells.lines)
             columns: Columns = dict(zip(NUMBERS, numbers, strict=True))
             columns["split"] = SIDES[np.nan_to_num(side, nan=2).astype(int)]

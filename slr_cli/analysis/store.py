@@ -1,43 +1,61 @@
-"""Keeps parsed rows between passes: in memory while they are few, and then in a temporary file."""
+"""Keeps parsed rows between passes: in memory while they are few, and then in a temporary file.
 
+What remains of a block that went to the file is plain Python values. Even a tiny array, kept for each block,
+would pin a hole in the heap, and memory would grow with the input.
+"""
+
+import io
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import partial
-from typing import IO
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Array
-from slr_cli.core.rows import Block, Runs
+from slr_cli.arrays import Array, Ints, quietly
+from slr_cli.core.moments import Moments
+from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Runs
 from slr_cli.errors import OutputError
 
-MEMORY_BYTES = 36 << 20
+MEMORY_BYTES = 16 << 20
 
 Slicer = Callable[[int, int], Array]
+
+
+class Stored(NamedTuple):
+    length: int
+    load: Callable[[], Block]
+    measured: tuple[list[int], list[list[float]]] | None  # its groups and their moments, if already taken
+
+    @quietly
+    def moments(self) -> tuple[Ints, Moments]:
+        if self.measured:
+            return np.array(self.measured[0]), Moments(*np.array(self.measured[1]))
+        block = self.load()
+        return block.runs.groups, Moments.of(block)
 
 
 class Store:
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
         self._room = MEMORY_BYTES
-        self._file: IO[bytes] | None = None
-        self._size = 0
+        self._file: io.BufferedRandom | None = None
         self._lock = threading.Lock()
 
-    def _fits(self, size: int) -> bool:
+    def _has_room(self, size: int) -> bool:
         with self._lock:
             self._room -= size
             return self._room >= 0
 
-    def _write(self, array: Array) -> int:
+    def _write(self, arrays: Sequence[Array]) -> int:
+        """Returns the offset of the first."""
         import tempfile
 
         with self._lock:
             try:
-                self._file = self._file or self._stack.enter_context(tempfile.TemporaryFile())
-                offset = self._file.seek(self._size)
-                self._size += self._file.write(np.ascontiguousarray(array).data)
+                self._file = self._file or self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+                offset = self._file.seek(0, io.SEEK_END)
+                self._file.writelines(np.ascontiguousarray(array).data for array in arrays)
                 self._file.flush()
             except OSError as error:
                 raise OutputError(
@@ -45,38 +63,44 @@ class Store:
                 ) from error
         return offset
 
-    def _spill(self, array: Array) -> Slicer:
-        offset, shape, dtype = self._write(array), array.shape[1:], array.dtype
-        row_size = array[:1].nbytes
+    def _read(self, offset: int, size: int) -> Array:
+        data = np.empty(size, np.uint8)
+        with self._lock:
+            assert self._file
+            self._file.seek(offset)
+            self._file.readinto(data.data)
+        return data
 
-        def read(start: int, stop: int) -> Array:
-            rows = np.empty((stop - start, *shape), dtype)
-            with self._lock:
-                assert self._file
-                self._file.seek(offset + start * row_size)
-                self._file.readinto(rows.data)  # type: ignore[attr-defined]
-            return rows
+    def add_table(self, table: Array) -> Slicer:
+        """Returns a function that gives back any run of the rows of this table of floats."""
+        if self._has_room(table.nbytes):
+            return lambda start, stop: table[start:stop]
+        offset, width, row_size = self._write([table]), table.shape[1], table[0].nbytes
+        return lambda start, stop: (
+            self._read(offset + start * row_size, (stop - start) * row_size).view(float).reshape(-1, width)
+        )
 
-        return read
-
-    def add_array(self, array: Array) -> Slicer:
-        """Returns a function that gives back any run of the array's rows."""
-        return (lambda start, stop: array[start:stop]) if self._fits(array.nbytes) else self._spill(array)
-
-    def add(self, block: Block) -> Callable[[], Block]:
-        fields = (*block.runs, block.x, block.y, block.weights, block.places)
-        if self._fits(sum(field.nbytes for field in fields if isinstance(field, np.ndarray))):
+    def _loader(self, block: Block) -> Callable[[], Block]:
+        fields: list[Any] = [block.x, block.y, block.weights, block.places, *block.runs]
+        arrays = {at: field for at, field in enumerate(fields) if isinstance(field, np.ndarray)}
+        size = sum(array.nbytes for array in arrays.values())
+        if self._has_room(size):
             return lambda: block
-        # A lone run's three numbers are not worth a read each.
-        kept = [
-            partial(self._spill(field), 0, len(field))
-            if isinstance(field, np.ndarray) and len(field) > 1
-            else field
-            for field in fields
-        ]
-        return partial(_reloaded, kept)
+        offset = self._write(list(arrays.values()))
+        layout = [(at, array.dtype, array.nbytes) for at, array in arrays.items()]
+        others: list[Any] = [None if at in arrays else field for at, field in enumerate(fields)]
 
+        def load() -> Block:
+            data, loaded = self._read(offset, size), others.copy()
+            for at, dtype, length in layout:
+                loaded[at], data = data[:length].view(dtype), data[length:]
+            return Block(Runs(*loaded[4:]), *loaded[:4])
 
-def _reloaded(kept: Sequence[object]) -> Block:
-    groups, starts, counts, x, y, weights, places = (field() if callable(field) else field for field in kept)
-    return Block(Runs(groups, starts, counts), x, y, weights, places)  # type: ignore[arg-type]
+        return load
+
+    def add(self, block: Block) -> Stored:
+        measured = None
+        # Taking the moments now saves loading the block for them; those of many groups are too big to keep.
+        if len(block.x) > SMALL_BLOCK_ROWS * len(block.runs.groups):
+            measured = block.runs.groups.tolist(), np.array(Moments.of(block)).tolist()
+        return Stored(len(block.x), self._loader(block), measured)

@@ -17,8 +17,9 @@ def studentized_squared(drop: Floats, ss_residual: Floats, df: Floats) -> Floats
     return np.where((df > 1) & (ss_residual > 0) & (drop >= 0), squared, np.nan)
 
 
-def cooks_distance(pull: Floats, residual_variance: Floats, parameters: int) -> Floats:
-    return np.where(residual_variance > 0, pull / (parameters * residual_variance), np.nan)
+def cooks_distance(drop: Floats, leverage: Floats, residual_variance: Floats, parameters: int) -> Floats:
+    distance = drop * leverage / (1 - leverage) / (parameters * residual_variance)
+    return np.where(residual_variance > 0, distance, np.nan)
 
 
 class Influence(NamedTuple):
@@ -49,7 +50,7 @@ class Influence(NamedTuple):
             e,
             np.minimum(leverage, 1),
             np.copysign(np.sqrt(studentized_squared(drop, ss_residual, df)), e),
-            cooks_distance(drop * leverage / room, ss_residual / df, fit.parameters),
+            cooks_distance(drop, leverage, ss_residual / df, fit.parameters),
         )
 
 

@@ -34,7 +34,7 @@ class Moments(NamedTuple):
         y_mean = (runs.sum(block.weigh(y)) / weight).clip(y_min, y_max)
         dx, dy = x - runs.spread(x_mean), y - runs.spread(y_mean)
         weighted_dx = block.weigh(dx)
-        sxx, sxy, syy = runs.sum(weighted_dx * dx), runs.sum(weighted_dx * dy), runs.sum(block.weigh(dy) * dy)
+        sxx, sxy, syy = runs.dot(weighted_dx, dx), runs.dot(weighted_dx, dy), runs.dot(block.weigh(dy), dy)
         return Moments(n, weight, x_mean, y_mean, sxx, sxy, syy, x_min, x_max, y_min, y_max, weight_max)
 
     def merge(self, later: "Moments") -> "Moments":

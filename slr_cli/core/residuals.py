@@ -57,7 +57,6 @@ class ResidualSums(NamedTuple):
     lagged: Floats  # Σ rₜ rₜ₋₁
     max_leverage: Floats
     max_drop: Floats  # w e² / (1 − h): the fall in the sum of squares when the row is left out
-    max_pull: Floats  # w e² h / (1 − h)²: Cook's distance, unscaled
     max_step: Floats  # from one x to the next
     min_step: Floats
     first_x: Floats
@@ -67,38 +66,35 @@ class ResidualSums(NamedTuple):
 
     @staticmethod
     def of(block: Block, line: Solution) -> "ResidualSums":
-        runs, x = block.runs, block.x
+        runs, x, lasts = block.runs, block.x, block.runs.lasts
         e, d = line.residuals(block), line.deviations(block)
-        we, ee, dd = block.weigh(e), e * e, d * d
-        rr, wdd = block.weigh(ee), block.weigh(dd)
+        we, dd = block.weigh(e), d * d
+        r, rr, wdd = standardized(e, block), we * e, block.weigh(dd)
         leverage = line.leverage(block, dd)
         left_out = e / (1 - leverage)
-        left_out_squared = left_out * left_out
-        r = standardized(e, block)
+        drop = we * left_out
         # The pairs that straddle two groups are voided.
-        lasts = runs.lasts
-        lagged, steps = np.empty_like(r), np.empty_like(x)
-        np.multiply(r[1:], r[:-1], out=lagged[:-1])
+        following_r, steps = np.empty_like(r), np.empty_like(x)
+        following_r[:-1] = r[1:]
         np.subtract(x[1:], x[:-1], out=steps[:-1])
-        lagged[lasts], steps[lasts] = 0, np.nan
+        following_r[lasts], steps[lasts] = 0, np.nan
         return ResidualSums(
             we=runs.sum(we),
-            wed=runs.sum(we * d),
+            wed=runs.dot(we, d),
             wee=runs.sum(rr),
-            ee=runs.sum(ee),
+            ee=runs.dot(e, e),
             abs_e=runs.sum(abs(e)),
-            press=runs.sum(left_out_squared),
-            wedd=runs.sum(we * dd),
-            wddd=runs.sum(wdd * d),
-            wdddd=runs.sum(wdd * dd),
+            press=runs.dot(left_out, left_out),
+            wedd=runs.dot(we, dd),
+            wddd=runs.dot(wdd, d),
+            wdddd=runs.dot(wdd, dd),
             d=runs.sum(d),
             dd=runs.sum(dd),
-            rrd=runs.sum(rr * d),
-            rrrr=runs.sum(rr * rr),
-            lagged=runs.sum(lagged),
+            rrd=runs.dot(rr, d),
+            rrrr=runs.dot(rr, rr),
+            lagged=runs.dot(r, following_r),
             max_leverage=runs.max(leverage),
-            max_drop=runs.max(we * left_out),
-            max_pull=runs.max(block.weigh(left_out_squared) * leverage),
+            max_drop=runs.max(drop),
             max_step=np.fmax.reduceat(steps, runs.starts),
             min_step=np.fmin.reduceat(steps, runs.starts),
             first_x=x[runs.starts],
@@ -114,7 +110,6 @@ class ResidualSums(NamedTuple):
             lagged=self.lagged + later.lagged + self.last_r * later.first_r,
             max_leverage=np.maximum(self.max_leverage, later.max_leverage),
             max_drop=np.maximum(self.max_drop, later.max_drop),
-            max_pull=np.maximum(self.max_pull, later.max_pull),
             max_step=np.fmax(np.fmax(self.max_step, later.max_step), step),
             min_step=np.fmin(np.fmin(self.min_step, later.min_step), step),
             first_x=np.where(is_first, later.first_x, self.first_x),

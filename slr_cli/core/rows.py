@@ -1,6 +1,6 @@
 """Clean rows in blocks, and sums over them by group. Every pass over the data goes through `Rows`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from slr_cli.arrays import Array, Bools, Floats, Ints, quietly
 from slr_cli.parallel import ordered_map
+
+SMALL_BLOCK_ROWS = 8192  # with fewer, a block costs more in calls than in arithmetic
 
 Result = TypeVar("Result")
 Record = TypeVar("Record", bound=tuple[Any, ...])
@@ -50,6 +52,12 @@ class Runs(NamedTuple):
 
     def sum(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.starts)
+
+    def dot(self, first: Floats, second: Floats) -> Floats:
+        """The sum of products. Over one long run, BLAS gives it without forming them."""
+        if len(self.starts) == 1 and len(first) > SMALL_BLOCK_ROWS:
+            return np.array([np.dot(first, second)])
+        return self.sum(first * second)
 
     def min(self, values: Floats) -> Floats:
         return np.minimum.reduceat(values, self.starts)
@@ -131,6 +139,16 @@ class Mergeable(Protocol):
 Summary = TypeVar("Summary", bound=Mergeable)
 
 
+@quietly
+def merged(parts: Iterable[tuple[Ints, Summary]], empty: Summary, group_count: int) -> Summary:
+    """Each part holds the summaries of some groups. They are merged in the order given."""
+    rebuild: Callable[..., Summary] = type(empty)
+    totals = np.repeat(np.array(list(empty), float), group_count, axis=1)
+    for groups, part in parts:
+        totals[:, groups] = list(rebuild(*totals.take(groups, axis=1)).merge(part))
+    return rebuild(*totals)
+
+
 class Rows(NamedTuple):
     """Blocks that can be passed over any number of times."""
 
@@ -156,14 +174,9 @@ class Rows(NamedTuple):
         for results in ordered_map(load_and_work, self.loaders):
             yield from results
 
-    @quietly
     def total(self, measure: Callable[[Block], Summary], empty: Summary) -> Summary:
-        """Measure each block, and merge the measures by group in file order."""
-        rebuild: Callable[..., Summary] = type(empty)
-        totals = np.repeat(np.array(list(empty), float), self.group_count, axis=1)
-        for groups, part in self.map(lambda block: (block.runs.groups, measure(block))):
-            totals[:, groups] = list(rebuild(*totals[:, groups]).merge(part))
-        return rebuild(*totals)
+        """Measure each block, and merge the measures by group."""
+        return merged(self.map(lambda block: (block.runs.groups, measure(block))), empty, self.group_count)
 
     def sums(self, terms: Callable[[Block], Sequence[Floats]], count: int) -> Floats:
         """The sum, by group, of each of `count` terms."""

@@ -89,7 +89,9 @@ def _wild_rows(rows: Rows, fit: Fit) -> tuple[Influence, Bools, Floats]:
     is_lopsided = (sums.max_leverage > DECISIVE_LEVERAGE) & (n >= DECISIVE_FROM_ROWS) & _has_noise(fit)
     worst = np.sqrt(studentized_squared(sums.max_drop, fit.ss_residual, df))
     worst_p = t_tail(np.where(_has_noise(fit) & (worst > TWO_SIDED_Z), worst, np.nan), df - 1)
-    pulls = cooks_distance(sums.max_pull, fit.residual_variance, fit.parameters) > LEAST_F_MEDIAN
+    # No row's Cook's distance exceeds that of one with both maxima.
+    most_cooks = cooks_distance(sums.max_drop, sums.max_leverage, fit.residual_variance, fit.parameters)
+    pulls = most_cooks > LEAST_F_MEDIAN
     is_suspect = is_lopsided | (worst_p < np.where(pulls, ALPHA, ALPHA / n))
     is_suspect |= (sums.max_leverage >= FULL_LEVERAGE) & _has_noise(fit)  # which hides the maxima
     if not is_suspect.any():

@@ -4,7 +4,20 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 WORDS = dict.fromkeys(MONTHS, "%B") | {name[:3]: "%b" for name in MONTHS}
 WORDS |= dict.fromkeys(WEEKDAYS, "%A") | {name[:3]: "%a" for name in WEEKDAYS}

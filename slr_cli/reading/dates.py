@@ -1,7 +1,6 @@
 """Text to instants: microseconds in UTC, counted from an origin near the column's first date."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from slr_cli.arrays import Floats
 from slr_cli.arrow import Strings
 from slr_cli.errors import InputError
 from slr_cli.reading.date_shapes import date_formats
+from slr_cli.reading.grid import ArrowColumn, Column
 from slr_cli.reading.spelling import Kind, Shapes
 
 DAY = 86_400 * 10**6
@@ -41,14 +41,12 @@ def from_eight_digits(numbers: Floats) -> Floats:
     return np.where(is_date, days.astype(int) * float(DAY), np.nan)
 
 
-def read_iso(cells: Strings, style: DateStyle) -> Floats | None:
+def read_iso(column: Column, style: DateStyle) -> Floats | None:
     """The instants if every cell is a bare ISO 8601 date; else None."""
     if style.is_given or style.family.removesuffix("%z") != ISO:
         return None
-    kind = pa.timestamp("us", "UTC" if style.family != ISO else None)
-    with suppress(pa.ArrowInvalid):
-        return (arrow.to_numpy(arrow.cast(cells, kind), np.int64) - int(style.origin)).astype(float)
-    return None
+    instants = column.cast(pa.timestamp("us", "UTC" if style.family != ISO else None))
+    return None if instants is None else (instants - int(style.origin)).astype(float)
 
 
 def _parse(cells: Strings, format: str, origin: float) -> Floats:
@@ -79,7 +77,7 @@ def read_spelled(cells: Strings, shapes: Shapes, style: DateStyle) -> Floats:
     for format in set(formats) - {""}:
         rows = np.flatnonzero((formats == format)[shapes.codes])
         alike = arrow.take(cells, rows)
-        instants = read_iso(alike, style)
+        instants = read_iso(ArrowColumn(alike), style)
         values[rows] = _parse(alike, format, style.origin) if instants is None else instants
     if "%y" in style.family:
         values[values + style.origin >= UNSURE_CENTURY] = np.nan

@@ -3,7 +3,7 @@
 from slr_cli.errors import counted, shown
 from slr_cli.reading.dates import EIGHT_DIGITS, ISO, DateStyle
 from slr_cli.reading.names import listing
-from slr_cli.reading.reader import Reader
+from slr_cli.reading.sorting import RowSorter
 from slr_cli.reading.values import Style
 
 
@@ -25,6 +25,8 @@ def _style_note(name: str, style: Style) -> list[str]:
             return [f"{name} as YYYYMMDD dates"]
         if style.is_given or style.family.startswith(ISO):
             return []
+        if style.rival:
+            return []
         day, month = style.family.find("%d"), style.family.find("%m")
         is_year_last = not style.family.lower().startswith("%y") and min(day, month) >= 0
         return [
@@ -38,8 +40,8 @@ def _style_note(name: str, style: Style) -> list[str]:
     return notes
 
 
-def decisions(reader: Reader) -> list[str]:
-    table = reader.table
+def decisions(sorter: RowSorter) -> list[str]:
+    reader, table = sorter.reader, sorter.reader.table
     grid, layout = table.grid, table.layout
     notes = []
     if table.sheet_count > 1:
@@ -55,8 +57,8 @@ def decisions(reader: Reader) -> list[str]:
         notes.append("row names in the first field")
     for position, style in zip(reader.value_positions, reader.styles, strict=True):
         notes += _style_note(table.name(position), style)
-    if reader.note_count:
-        lines = lines_in_words(grid.line_word, reader.note_lines, reader.note_count)
-        many = f"{counted(reader.note_count, 'row')} without values: " if reader.note_count > 10 else ""
+    if sorter.note_count:
+        lines = lines_in_words(grid.line_word, sorter.note_lines, sorter.note_count)
+        many = f"{counted(sorter.note_count, 'row')} without values: " if sorter.note_count > 10 else ""
         notes.append(f"passed over {many}{lines}")
     return list(dict.fromkeys(notes))

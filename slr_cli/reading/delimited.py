@@ -3,19 +3,20 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import csv as arrow_csv
 
 from slr_cli import arrow
+from slr_cli.arrays import Bools, Ints
 from slr_cli.arrow import Strings
 from slr_cli.errors import InputError, counted
-from slr_cli.reading import limits, records
-from slr_cli.reading.grid import ArrowColumn, Cells, Column, Fault, Grid, Layout, Row
-from slr_cli.reading.lines import CR, LF, Chunk, from_line, not_text
+from slr_cli.reading import limits
+from slr_cli.reading.fields import Fields, tabs_for_gaps
+from slr_cli.reading.grid import Cells, Column, Fault, Grid, Layout, Row
+from slr_cli.reading.lines import Chunk, from_line, not_text
+from slr_cli.reading.quotes import whole_records
 
 # Not a spreadsheet's error value, and not an identifier such as #12.
 COMMENT = re.compile(r"\s*#(?!\d|N/A|[A-Z/0]+[!?])")
@@ -111,86 +112,64 @@ class DelimitedGrid(Grid):
 
     def chunks(self, layout: Layout, positions: Sequence[int]) -> Iterator[Chunk]:
         separators = b" \t" if self.is_aligned else self.separator.encode()
-        return records.whole_records(self.text.chunks_from(layout.first_line), separators)
-
-    def _parse(self, data: bytes, width: int, positions: Sequence[int]) -> list[Column]:
-        names = [str(position) for position in positions]
-        # Cutting out text and casting it is quicker than Arrow's own conversion, and leaves the policy here.
-        table = arrow_csv.read_csv(
-            pa.py_buffer(data),
-            arrow_csv.ReadOptions(
-                use_threads=False, column_names=[*map(str, range(width))], block_size=len(data)
-            ),
-            arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(
-                check_utf8=False,
-                column_types=dict.fromkeys(names, pa.string()),
-                include_columns=names,
-                null_values=[],
-                true_values=[],
-                false_values=[],
-            ),
-        )
-        return [ArrowColumn(column.chunk(0)) for column in table.columns]
-
-    def _verbatim(self, data: bytes) -> Strings:
-        """Each record's own bytes, without its line end."""
-        codes = np.frombuffer(data, np.uint8)
-        ends = records.record_ends(data, self.separator.encode())
-        bounds = np.zeros(2 * len(ends) + 1, np.int32)
-        bounds[1::2] = ends - ((codes[ends] == LF) & (codes[ends - 1] == CR) & (ends > 0))
-        bounds[2::2] = ends + 1
-        return arrow.take(arrow.pack_strings(bounds, data), np.arange(0, 2 * len(ends), 2))
-
-    def _fault(self, squared: records.Records, layout: Layout) -> Fault | None:
-        width = len(layout.names)
-        # Without a delimiter for each cell, or with one name short, a missing cell shifts those after it.
-        broken = (
-            squared.fields != width if self.is_aligned or layout.has_row_names else squared.fields > width
-        )
-
-        def explain(row: int) -> str:
-            line, fields = squared.lines[row], int(squared.fields[row])
-            cure = "quote cells that hold the delimiter" if fields > width else "mark empty cells NA"
-            return f"line {line} has {counted(fields, 'field')}, not {width}; {cure}, or use --exclude {line}"
-
-        return Fault(broken, explain) if broken.any() else None
+        return whole_records(self.text.chunks_from(layout.first_line), separators)
 
     def split(self, chunk: Chunk, layout: Layout, positions: Sequence[int]) -> Cells:
-        width = len(layout.names)
         if self.is_aligned:
-            chunk = chunk._replace(data=records.tabs_for_gaps(chunk.data, self.least_gap))
-        if chunk.line_count * width > limits.BLOCK_CELLS:
-            raise InputError(f"the lines from {chunk.first_line} on are far too short for {width:,} columns")
-        data, lines, fault = (
-            chunk.data,
-            np.arange(chunk.first_line, chunk.first_line + chunk.line_count),
-            None,
-        )
-        try:
-            columns = self._parse(data, width, positions)
-        except pa.ArrowInvalid:
-            columns = []
-        if not columns or len(columns[0].text) != chunk.line_count:
-            named = max((at + 1 for at, name in enumerate(layout.names) if name), default=width)
-            squared = records.squared_off(chunk, self.separator.encode(), width, named)
-            data, lines, fault = squared.data, squared.lines, self._fault(squared, layout)
-            columns = self._parse(data, width, positions)
-        verbatim = None if self.is_aligned else partial(self._verbatim, data)
-        cells = Cells(lines, width, partial(self._parse, data, width), fault, verbatim)
-        cells.parsed.update(zip(positions, columns, strict=True))
-        if not data.isascii():
-            for column in columns:
-                _check_utf8(column, cells)
+            chunk = chunk._replace(data=tabs_for_gaps(chunk.data, self.least_gap))
+        cells = DelimitedCells(chunk, self.separator, layout, self.is_aligned)
+        for column in cells.columns(positions) if not chunk.data.isascii() else ():
+            _check_utf8(column.text, cells.lines)
         return cells
 
 
-def _check_utf8(column: Column, cells: Cells) -> None:
-    offsets, data = arrow.unpack_strings(column.text)
+class DelimitedCells(Cells):
+    def __init__(self, chunk: Chunk, delimiter: str, layout: Layout, is_aligned: bool) -> None:
+        self._scan = partial(Fields, chunk, delimiter, len(layout.names))
+        self.is_verbatim = not is_aligned
+        # Without a delimiter for each cell, or with a name short, a missing cell shifts those after it.
+        fault = _fault(self._fields, layout.names, needs_every_field=is_aligned or layout.has_row_names)
+        super().__init__(self._fields.lines, len(layout.names), fault)
+
+    @cached_property
+    def _fields(self) -> Fields:
+        return self._scan()
+
+    def _parse(self, position: int) -> Column:
+        return self._fields.column(position)
+
+    def is_blank(self, rows: Ints) -> Bools:
+        return self._fields.is_blank(rows)
+
+    def records(self) -> Strings:
+        return self._fields.records()
+
+    def release(self) -> None:
+        super().release()
+        vars(self).pop("_fields", None)
+
+
+def _fault(fields: Fields, names: list[str], needs_every_field: bool) -> Fault | None:
+    if fields.lasts is None:
+        return None
+    lines, counts, width = fields.lines, fields.counts, len(names)
+    broken = fields.is_overlong(max((at + 1 for at, name in enumerate(names) if name), default=width))
+    broken |= (counts < width) & needs_every_field
+
+    def explain(row: int) -> str:
+        line, count = lines[row], int(counts[row])
+        cure = "quote cells that hold the delimiter" if count > width else "mark empty cells NA"
+        return f"line {line} has {counted(count, 'field')}, not {width}; {cure}, or use --exclude {line}"
+
+    return Fault(broken, explain) if broken.any() else None
+
+
+def _check_utf8(cells: Strings, lines: Ints) -> None:
+    offsets, data = arrow.unpack_strings(cells)
     try:
         data.tobytes().decode()
     except UnicodeDecodeError as error:
-        raise not_text(cells.lines[np.searchsorted(offsets, error.start, "right") - 1]) from error
+        raise not_text(lines[np.searchsorted(offsets, error.start, "right") - 1]) from error
 
 
 def delimited_grids(text: Text, delimiter: str | None) -> list[Grid]:

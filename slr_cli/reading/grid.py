@@ -9,8 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from slr_cli import arrow
-from slr_cli.arrays import Bools, Floats, Ints
+from slr_cli.arrays import Array, Bools, Floats, Ints
 from slr_cli.arrow import Arrow, Strings
+from slr_cli.errors import InputError
+from slr_cli.reading import limits
 
 
 class Column(ABC):
@@ -25,11 +27,12 @@ class Column(ABC):
     @abstractmethod
     def values(self) -> list[Any]: ...
 
+    def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
+        """The cells as 64-bit values of this Arrow type, if Arrow takes every one as it stands."""
+        return None
+
     def cell(self, row: int) -> str:
         return bytes(self.text[row].as_buffer()).decode(errors="replace")
-
-    def is_blank(self) -> Bools:
-        return np.diff(arrow.unpack_strings(arrow.call("ascii_trim_whitespace", self.text))[0]) == 0
 
 
 class ArrowColumn(Column):
@@ -46,6 +49,15 @@ class ArrowColumn(Column):
         except pa.ArrowException:
             return ValueColumn(array.to_pylist()).text
         return arrow.call("coalesce", text, arrow.scalar("")) if text.null_count else text
+
+    def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
+        is_time = pa.types.is_timestamp(self.array.type) or pa.types.is_date(self.array.type)
+        is_castable = pa.types.is_timestamp(kind) if is_time else self.array.type == pa.string()
+        return (
+            arrow.try_cast(self.array, kind, translation)
+            if is_castable and not self.array.null_count
+            else None
+        )
 
     def parts(self) -> tuple[Strings | None, Floats | None]:
         kind = self.array.type
@@ -122,35 +134,58 @@ class Fault(NamedTuple):
     is_certain: bool = False  # not even a note may have it
 
 
-class Cells:
+class Cells(ABC):
     """A block of rows. Columns are parsed when they are first asked for."""
+
+    is_verbatim = False  # `records` gives the rows as they stood in delimited text
+
+    def __init__(self, lines: Ints, width: int, fault: Fault | None = None) -> None:
+        self.lines, self.width, self.fault = lines, width, fault
+        self._parsed: dict[int, Column] = {}
+
+    @abstractmethod
+    def _parse(self, position: int) -> Column: ...
+
+    def columns(self, positions: Sequence[int]) -> list[Column]:
+        for position in set(positions) - set(self._parsed):
+            self._parsed[position] = self._parse(position)
+        return [self._parsed[position] for position in positions]
+
+    def all_columns(self) -> list[Column]:
+        if len(self.lines) * self.width > limits.BLOCK_CELLS:
+            raise InputError(
+                f"the lines from {self.lines[0]} on are far too short for {self.width:,} columns"
+            )
+        return self.columns(range(self.width))
+
+    def is_blank(self, rows: Ints) -> Bools:
+        texts = arrow.join([arrow.take(column.text, rows) for column in self.all_columns()], "")
+        return arrow.matches(texts, r"^\s*$")
+
+    def records(self) -> Strings:
+        raise NotImplementedError
+
+    def release(self) -> None:
+        """Forget what can be parsed again, so that a block that waits its turn is small."""
+        self._parsed.clear()
+
+
+class TypedCells(Cells):
+    """Of a format whose library has already told the cells apart."""
 
     def __init__(
         self,
-        lines: Ints,
+        first_line: int,
+        count: int,
         width: int,
-        parse: Callable[[Sequence[int]], list[Column]],
+        column: Callable[[int], Column],
         fault: Fault | None = None,
-        verbatim: Callable[[], Strings] | None = None,
-        has_blank_rows: bool = True,
     ) -> None:
-        self.lines, self.width, self.fault, self.verbatim = lines, width, fault, verbatim
-        self._parse, self._has_blank_rows = parse, has_blank_rows
-        self.parsed: dict[int, Column] = {}
+        super().__init__(np.arange(first_line, first_line + count), width, fault)
+        self._column = column
 
-    def columns(self, positions: Sequence[int]) -> list[Column]:
-        if unread := sorted(set(positions) - set(self.parsed)):
-            self.parsed.update(zip(unread, self._parse(unread), strict=True))
-        return [self.parsed[position] for position in positions]
-
-    def all_columns(self) -> list[Column]:
-        return self.columns(range(self.width))
-
-    def is_blank(self) -> Bools:
-        if not self._has_blank_rows:
-            return np.zeros(len(self.lines), bool)
-        blank: Bools = np.logical_and.reduce([column.is_blank() for column in self.all_columns()])
-        return blank
+    def _parse(self, position: int) -> Column:
+        return self._column(position)
 
 
 class Grid(ABC):

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
 from typing import Any
 
-import numpy as np
-
 from slr_cli.errors import InputError, shown
 from slr_cli.reading import limits
 from slr_cli.reading.delimited import Text
-from slr_cli.reading.grid import Cells, Column, Grid, Layout, Row, ValueColumn, spell
+from slr_cli.reading.grid import Cells, Column, Grid, Layout, Row, TypedCells, ValueColumn, spell
 from slr_cli.reading.lines import Chunk
 
 
@@ -60,7 +58,7 @@ class JsonLinesGrid(Grid):
                 line = chunk.first_line + next(at for at, fields in enumerate(objects) if key in fields)
                 raise InputError(f"line {line} has a new key, {shown(key)}; put it in the first line too")
 
-        def parse(unread: Sequence[int]) -> list[Column]:
-            return [ValueColumn([*map(dict.get, objects, repeat(self.keys[at]))]) for at in unread]
+        def column(position: int) -> Column:
+            return ValueColumn([*map(dict.get, objects, repeat(self.keys[position]))])
 
-        return Cells(chunk.first_line + np.arange(len(objects)), len(self.keys), parse)
+        return TypedCells(chunk.first_line, len(objects), len(self.keys), column)

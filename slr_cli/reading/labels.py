@@ -39,11 +39,11 @@ class Groups:
             NO_LABEL if is_missing else self.numbers.setdefault(label, len(self.numbers))
         )
 
-    def number(self, codes: Ints, spellings: list[bytes], counted: Bools | None) -> Ints:
+    def number(self, codes: Ints, spellings: list[bytes], counted: Bools) -> Ints:
         """Each row's group. Rows that are not counted, such as notes, found none."""
         known = np.array([self._by_spelling.get(spelling, -2) for spelling in spellings])
         if (known == -2).any():
-            used = codes if counted is None else codes[counted]
+            used = codes[counted]
             new, firsts = np.unique(used[known[used] == -2], return_index=True)
             for code in new[np.argsort(firsts)].tolist():
                 self._add(spellings[code])

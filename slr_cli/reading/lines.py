@@ -13,6 +13,7 @@ from slr_cli.reading import limits
 from slr_cli.request import ReadOptions
 
 LF, CR = b"\n\r"
+LONG_LINE = 50
 
 
 class Chunk(NamedTuple):
@@ -58,22 +59,26 @@ def _transcoded(pieces: Iterator[bytes], encoding: str) -> Iterator[bytes]:
 
 
 def _whole_lines(pieces: Iterator[bytes]) -> Iterator[Chunk]:
-    rest, line = b"", 1
+    waiting = [b""]  # the end of the last piece that was cut, and the pieces since
+    line, pieces_per_chunk = 1, 1
     for piece in pieces:
         # A CR at the very end may be half of a CRLF.
         cut = (piece.rfind(b"\n") + 1) or (piece.rfind(b"\r", 0, -1) + 1)
-        if cut:
-            data = b"".join((rest, memoryview(piece)[:cut]))
+        if cut and len(waiting) >= pieces_per_chunk:
+            data = b"".join((*waiting, memoryview(piece)[:cut]))
             count = int(np.count_nonzero(is_line_end(data)))
             yield Chunk(data, line, count)
-            rest, line = b"", line + count
-        rest += piece[cut:]
-        if len(rest) > limits.RECORD_BYTES:
+            # With long lines, one piece holds too few rows to pay for the calls that handle them.
+            waiting, line, pieces_per_chunk = [], line + count, 1 + (len(data) > LONG_LINE * count)
+            piece = piece[cut:]
+        waiting.append(piece)
+        if sum(map(len, waiting)) > limits.RECORD_BYTES:
             raise InputError(
                 f"line {line} is over {limits.RECORD_BYTES >> 20} MB long, the limit; is this a table?"
             )
-    if rest := rest.rstrip(b"\x1a"):  # the end-of-file mark of DOS
-        yield Chunk(rest + b"\n", line, int(np.count_nonzero(is_line_end(rest + b"\n"))))
+    if rest := b"".join(waiting).rstrip(b"\x1a"):  # the end-of-file mark of DOS
+        rest += b"" if rest.endswith(b"\n") else b"\n"
+        yield Chunk(rest, line, int(np.count_nonzero(is_line_end(rest))))
 
 
 def is_excluded(lines: Ints, ranges: tuple[tuple[int, int], ...]) -> Bools:

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from slr_cli import arrow
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Bools, Floats
 from slr_cli.arrow import Strings
+from slr_cli.reading.grid import Column
 from slr_cli.reading.spelling import Kind, Shapes, Spelling
 
 SWAP_MARKS = bytes.maketrans(b",.", b".,")
@@ -54,25 +55,16 @@ def _less_origin(cells: Strings, origin: float) -> Floats:
     return _cast(cells) - origin
 
 
-def read_plain(cells: Strings, style: NumberStyle) -> Floats | None:
+def read_plain(column: Column, style: NumberStyle) -> Floats | None:
     """The values if every cell is a bare, finite number; else None."""
     if style.unit or style.currency or style.origin or (style.mark in style.refused and not style.is_proven):
         return None
-    if style.mark == ",":
-        offsets, data = arrow.unpack_strings(cells)
-        cells = arrow.pack_strings(offsets, data.tobytes().translate(SWAP_MARKS))
-    try:
-        # A cast goes on to the end after a failure, and is slow to fail, so a few cells are tried first.
-        if len(cells) > 1000:
-            _cast(cells.slice(0, 100))
-        values = _cast(cells)
-    except pa.ArrowInvalid:
-        return None
-    return values if np.isfinite(values).all() else None
+    values = column.cast(pa.float64(), SWAP_MARKS if style.mark == "," else None)
+    return values if values is not None and np.isfinite(values).all() else None
 
 
 def _stencil(spelling: Spelling, mark: str, length: int) -> bytes:
-    """For each byte of a cell: 0 to copy its digit, NUL to drop it, or the byte to put in its place."""
+    """For each byte of a cell: 0 keeps its digit, < takes the digit before, NUL drops it; others replace it."""
     if spelling.sign == 0:
         return bytes(length)
     digits = spelling.shape[spelling.start : spelling.stop]
@@ -80,30 +72,48 @@ def _stencil(spelling: Spelling, mark: str, length: int) -> bytes:
         "." if char == mark else char if char in "0eE+-" else "\0" * len(char.encode()) for char in digits
     )
     before = len(spelling.shape[: spelling.start].encode())
-    return (bytes(before) + "".join(kept).encode()).ljust(length, b"\0")
+    bare = b"-" * (spelling.sign < 0) + "".join(kept).encode()
+    if spelling.sign < 0 and not before:
+        return bare.ljust(length, b"\0").replace(b"0", b"<")  # a trailing minus moves to the front
+    return bare.rjust(before + len(bare) - (spelling.sign < 0), b"\0").ljust(length, b"\0")
 
 
-def read_styled(cells: Strings, shapes: Shapes, style: NumberStyle) -> Floats:
-    """The values, NaN where a cell is not a number in this style."""
+def _bare(cells: Strings, shapes: Shapes, readable: Bools, mark: str) -> Strings:
+    """The readable cells as Arrow reads numbers, and null for the others."""
     offsets, data = arrow.unpack_strings(cells)
     codes, spellings = shapes
-    readable = np.array([style.reads(spelling) for spelling in spellings], bool)
     lengths = np.zeros(len(spellings), int)
     lengths[codes] = np.diff(offsets)
     stencils = [
-        _stencil(spelling, style.mark, length) if reads and length else bytes(length)
+        _stencil(spelling, mark, length) if reads and length else bytes(length)
         for spelling, length, reads in zip(spellings, lengths.tolist(), readable, strict=True)
     ]
-    _, stencil = arrow.unpack_strings(arrow.take(arrow.strings(stencils), codes))
-    bare = (stencil + (stencil == ord("0")) * (data - stencil)).tobytes().translate(None, b"\0")
     bare_lengths = np.array([len(each) - each.count(0) for each in stencils], np.int32).take(codes)
-    magnitudes = arrow.pack_strings(arrow.offsets_of(bare_lengths), bare, bare_lengths > 0)
-    signs = np.where(readable, [spelling.sign for spelling in spellings], np.nan).take(codes)
-    values = np.where(signs == 0, 0, _cast(magnitudes)) * signs / DIVISORS.get(style.unit, 1)
-    if style.origin:
-        near = _less_origin(magnitudes, abs(style.origin)) * signs
-        values = np.where(signs * style.origin > 0, near, values - style.origin)
-    return values
+    validity = np.packbits(bare_lengths > 0, bitorder="little")
+    if all(
+        stencil == each.shape.encode()
+        for stencil, each in zip(stencils, spellings, strict=True)
+        if any(stencil)
+    ):
+        return arrow.pack_strings(offsets, data, validity)
+    _, stencil = arrow.unpack_strings(arrow.take(arrow.strings(stencils), codes))
+    filled = stencil + (stencil == ord("0")) * (data - stencil)
+    moved = np.flatnonzero(stencil == ord("<"))
+    filled[moved] = data[moved - 1]
+    bare = filled.tobytes().translate(None, b"\0")
+    return arrow.pack_strings(arrow.offsets_of(bare_lengths), bare, validity)
+
+
+def read_styled(cells: Strings, shapes: Shapes, style: NumberStyle) -> Floats:
+    """The values; NaN where a cell is not a number in this style."""
+    readable = np.array([style.reads(spelling) for spelling in shapes.spellings], bool)
+    bare = _bare(cells, shapes, readable, style.mark)
+    values = _less_origin(bare, style.origin) if style.origin else _cast(bare)
+    if len(
+        zeros := [code for code, each in enumerate(shapes.spellings) if readable[code] and each.sign == 0]
+    ):
+        values = np.where(np.isin(shapes.codes, zeros), -style.origin, values)
+    return values / DIVISORS[style.unit] if style.unit in DIVISORS else values
 
 
 def origin_for(values: Floats) -> float:

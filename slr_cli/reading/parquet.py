@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
+from slr_cli.arrays import Bools, Ints
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
-from slr_cli.reading.grid import ArrowColumn, Cells, Column, Grid, Layout, Row
+from slr_cli.reading.grid import ArrowColumn, Cells, Column, Grid, Layout, Row, TypedCells
 
 SAMPLE_ROWS = 200
 
@@ -55,8 +56,14 @@ class ParquetGrid(Grid):
     def split(self, chunk: tuple[int, list[int], Any], layout: Layout, positions: Sequence[int]) -> Cells:
         first_row, held, batch = chunk
 
-        def parse(unread: Sequence[int]) -> list[Column]:
-            unknown = pa.nulls(batch.num_rows, pa.string())
-            return [ArrowColumn(batch.column(held.index(at)) if at in held else unknown) for at in unread]
+        def column(position: int) -> Column:
+            is_held = position in held
+            return ArrowColumn(batch.column(held.index(position)) if is_held else pa.nulls(batch.num_rows))
 
-        return Cells(first_row + np.arange(batch.num_rows), len(self.names), parse, has_blank_rows=False)
+        return _Records(first_row, batch.num_rows, len(self.names), column)
+
+
+class _Records(TypedCells):
+    def is_blank(self, rows: Ints) -> Bools:
+        """Never: only some columns are at hand, and a record of nulls is still a record."""
+        return np.zeros(len(rows), bool)

@@ -31,13 +31,13 @@ class _Rejoined(io.RawIOBase):
     """Pieces as a stream again."""
 
     def __init__(self, pieces: Iterator[bytes]) -> None:
-        self.pieces = pieces
-
-    def readable(self) -> bool:
-        return True
+        self.pieces, self.piece = pieces, io.BytesIO()
 
     def read(self, size: int = -1) -> bytes:
-        return next(self.pieces, b"")
+        if data := self.piece.read(size):
+            return data
+        self.piece = io.BytesIO(next(self.pieces, b""))
+        return self.piece.read(size)
 
 
 def _pieces(first: bytes, stream: Any, progress: Progress | None = None) -> Iterator[bytes]:

@@ -151,7 +151,7 @@ class Shapes(NamedTuple):
 
 def shapes_of(cells: Strings) -> Shapes:
     offsets, data = arrow.unpack_strings(cells)
-    codes, shapes = arrow.distinct(arrow.pack_strings(offsets, data.tobytes().translate(TO_SHAPE)))
+    codes, shapes = arrow.distinct(arrow.translated(cells, TO_SHAPE))
     spellings = [spelling_of(shape) for shape in arrow.to_bytes(shapes)]
     if any(spelling.two_way for spelling in spellings):
         # 0,125 has the shape of 1,125, but no number starts with a group of 0 thousands.

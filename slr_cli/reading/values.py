@@ -26,6 +26,13 @@ class Parsed(NamedTuple):
     values: Floats  # NaN where there is none
     states: Ints | None  # None if every cell has a value
 
+    def every_state(self) -> Ints:
+        return np.zeros(len(self.values), np.uint8) if self.states is None else self.states
+
+
+def _is_plain(mark: str) -> bool:
+    return PLAIN.fullmatch(mark.encode(errors="replace").translate(TO_SHAPE).decode()) is not None
+
 
 def marked_parts(column: Column, na: tuple[str, ...]) -> tuple[Strings | None, Floats | None]:
     """The column's parts, with the user's own marks for a missing value turned into a usual one."""
@@ -33,17 +40,7 @@ def marked_parts(column: Column, na: tuple[str, ...]) -> tuple[Strings | None, F
     if na and spelled is not None:
         is_marked = arrow.is_in(arrow.trim(spelled), [mark.strip() for mark in na])
         spelled = arrow.where(is_marked, arrow.scalar("NA"), spelled) if is_marked.any() else spelled
-    if na and stored is not None:
-        stored = np.where(np.isin(stored, _numeric_marks(na)), np.nan, stored)
     return spelled, stored
-
-
-def _numeric_marks(na: tuple[str, ...]) -> list[float]:
-    return [
-        float(mark)
-        for mark in na
-        if PLAIN.fullmatch(mark.encode(errors="replace").translate(TO_SHAPE).decode())
-    ]
 
 
 def _state(spelling: Spelling, style: Style) -> int:
@@ -53,10 +50,7 @@ def _state(spelling: Spelling, style: Style) -> int:
     return STATES.get(spelling.kind, ODD)
 
 
-def _read_text(cells: Strings, style: Style) -> Parsed:
-    plain = dates.read_iso(cells, style) if isinstance(style, DateStyle) else numbers.read_plain(cells, style)
-    if plain is not None:
-        return Parsed(plain, None)
+def _read_spelled(cells: Strings, style: Style) -> tuple[Floats, Ints]:
     shapes = shapes_of(cells)
     if isinstance(style, DateStyle):
         values = dates.read_spelled(cells, shapes, style)
@@ -68,45 +62,52 @@ def _read_text(cells: Strings, style: Style) -> Parsed:
     if isinstance(style, DateStyle) and style.rival:
         rival = dates.read_spelled(cells, shapes, style._replace(family=style.rival))
         states[(rival != values) & (has_value | np.isfinite(rival))] = DOUBTFUL
-    return Parsed(np.where(states == VALUE, values, np.nan), states)
+    return values, states
 
 
-def _with_stored(parsed: Parsed, stored: Floats, style: Style) -> Parsed:
-    is_stored = ~np.isnan(stored)
-    if parsed.states is None:
-        return parsed
+def _read_stored(stored: Floats, style: Style) -> tuple[Floats, Ints]:
     # A stored 0.12 is what 12% means, but beside "5 kg" a stored 5 has lost its unit.
     belongs = isinstance(style, NumberStyle) and style.unit in ("", *numbers.DIVISORS)
-    is_value = np.isfinite(stored) & belongs
-    states = np.where(is_stored, np.where(is_value, VALUE, ODD), parsed.states)
-    return Parsed(np.where(is_value, stored - style.origin, parsed.values), states)
+    states = np.uint8(ODD) * ~(np.isfinite(stored) & belongs)
+    states[np.isnan(stored)] = EMPTY
+    return stored - style.origin, states
+
+
+def _read(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
+    if isinstance(style, DateStyle) and style.family == EIGHT_DIGITS:
+        whole = read_values(column, NumberStyle(is_proven=True), na)
+        instants = dates.from_eight_digits(whole.values) - style.origin
+        return Parsed(
+            instants, np.where(np.isnan(instants) & ~np.isnan(whole.values), ODD, whole.every_state())
+        )
+    if all(_is_plain(mark) or not any(map(str.isdigit, mark)) for mark in na):
+        plain = (
+            dates.read_iso(column, style)
+            if isinstance(style, DateStyle)
+            else numbers.read_plain(column, style)
+        )
+        if plain is not None:
+            return Parsed(plain, None)
+    is_given_format = isinstance(style, DateStyle) and style.is_given
+    spelled, stored = marked_parts(ArrowColumn(column.text) if is_given_format else column, na)
+    if stored is None:
+        return Parsed(*_read_spelled(spelled, style))
+    if spelled is None:
+        return Parsed(*_read_stored(stored, style))
+    both = zip(_read_spelled(spelled, style), _read_stored(stored, style), strict=True)
+    return Parsed(*(np.where(np.isnan(stored), *pair) for pair in both))
 
 
 def read_values(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
-    if isinstance(style, DateStyle) and style.family == EIGHT_DIGITS:
-        whole, states = read_values(column, NumberStyle(is_proven=True), na)
-        values = dates.from_eight_digits(whole) - style.origin
-        return Parsed(
-            values, np.where(np.isnan(values) & ~np.isnan(whole), ODD, VALUE if states is None else states)
-        )
-    spelled, stored = marked_parts(column, na)
-    if isinstance(style, DateStyle) and style.is_given and stored is not None:
-        spelled, stored = marked_parts(ArrowColumn(column.text), na)
-    if spelled is not None:
-        parsed = _read_text(spelled, style)
-    else:
-        assert stored is not None
-        parsed = Parsed(np.full(len(stored), np.nan), np.full(len(stored), EMPTY, np.uint8))
-    if stored is not None:
-        parsed = _with_stored(parsed, stored, style)
-    values, states = parsed
-    if isinstance(style, NumberStyle) and (marks := _numeric_marks(na)):
-        is_marked = np.isin(values + style.origin, marks)
-        values, states = (
-            np.where(is_marked, np.nan, values),
-            np.where(is_marked, MISSING, 0 if states is None else states),
-        )
-    return Parsed(values, states if states is not None and states.any() else None)
+    parsed = _read(column, style, na)
+    if marks := [float(mark) for mark in na if _is_plain(mark)]:
+        # 999 also marks 999.0, and a number that a workbook stores.
+        stored = column.parts()[1] if isinstance(style, DateStyle) else parsed.values + style.origin
+        if stored is not None:
+            parsed = Parsed(parsed.values, np.where(np.isin(stored, marks), MISSING, parsed.every_state()))
+    if parsed.states is None or not parsed.states.any():
+        return Parsed(parsed.values, None)
+    return Parsed(np.where(parsed.states == VALUE, parsed.values, np.nan), parsed.states)
 
 
 def _date_complaint(spelling: Spelling, style: DateStyle, is_doubtful: bool) -> str:

@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 from slr_cli.errors import InputError, shown
 from slr_cli.reading import limits, sheet_xml
-from slr_cli.reading.grid import Cells, Column, Fault, Grid, Layout, Row, ValueColumn, spell
+from slr_cli.reading.grid import Cells, Column, Fault, Grid, Layout, Row, TypedCells, ValueColumn, spell
 from slr_cli.reading.names import loose
 from slr_cli.reading.sheet_xml import Place
 
@@ -94,11 +94,11 @@ class SheetGrid(Grid):
     def split(self, chunk: SheetChunk, layout: Layout, positions: Sequence[int]) -> Cells:
         first_line, rows = chunk
 
-        def parse(unread: Sequence[int]) -> list[Column]:
-            return [ValueColumn(_plain([*map(itemgetter(at), rows)])) for at in unread]
+        def column(position: int) -> Column:
+            return ValueColumn(_plain([*map(itemgetter(position), rows)]))
 
         fault = self._fault(first_line, len(rows), positions)
-        return Cells(first_line + np.arange(len(rows)), len(layout.names), parse, fault)
+        return TypedCells(first_line, len(rows), len(layout.names), column, fault)
 
 
 def _open(file: IO[bytes]) -> tuple[CalamineWorkbook, Callable[[str], list[Place]]]:
