@@ -63,7 +63,7 @@ def write_text(kind, rows, path, random):
 
 def write(kind, rows, path, random):
     plain = path.with_name(f"{path.stem}-text").with_suffix(".csv")
-    openers = {"gz": lambda to: gzip.open(to, "wb", 1), "bz2": lambda to: bz2.open(to, "wb", 1)}  # noqa: SIM115
+    openers = {"gz": lambda to: gzip.open(to, "wb", 1), "bz2": lambda to: bz2.open(to, "wb", 1)}
     openers["zst"] = lambda to: pa.CompressedOutputStream(str(to), "zstd")
     if kind == "files":
         path.mkdir()

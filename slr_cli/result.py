@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from slr_cli.arrays import Array, Bools, Floats
 from slr_cli.request import ModelOptions
 
@@ -37,8 +39,7 @@ class Results(NamedTuple):
 
     @property
     def is_ok(self) -> Bools:
-        ok: Bools = self.columns["status"] == "ok"
-        return ok
+        return np.equal(self.columns["status"], "ok")
 
     def failures(self) -> list[str]:
         messages = self.columns["message"].tolist()

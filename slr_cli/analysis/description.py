@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slr_cli.arrays import Floats, quietly
+from slr_cli.arrays import Bools, Floats, quietly
 from slr_cli.core.frame import Frame
 from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import Block, Runs
@@ -55,7 +55,7 @@ class _Summer:
         return ColumnSummary(name, kind, self.count, self.missing, self.unreadable, self.problem, *numbers)
 
 
-def _is_missing(column: Column, na: tuple[str, ...]) -> Floats:
+def _is_missing(column: Column, na: tuple[str, ...]) -> Bools:
     spelled, stored = values.marked_parts(column, na)
     is_missing = np.ones(len(column.text), bool) if stored is None else np.isnan(stored)
     if spelled is not None:

@@ -110,11 +110,11 @@ def _cross_validate(
     first_cells = (is_ok.cumsum() - 1) * folds
     if request.model.method == "ols":
         others = validation.moments_without_each_fold(rows, first_cells, int(is_ok.sum()), folds)
-        lines = solve(others, request.model.has_intercept)[:2]
+        slopes, intercepts, *_ = solve(others, request.model.has_intercept)
     else:
         by_fold = [theil_sen(validation.without_part(rows, fold))[:2] for fold in range(folds)]
-        lines = tuple(np.array(by_fold)[:, :, is_ok].transpose(1, 2, 0).reshape(2, -1))
-    return validation.cross_validated_errors(rows, whole, first_cells, *lines)
+        slopes, intercepts = np.array(by_fold)[:, :, is_ok].transpose(1, 2, 0).reshape(2, -1)
+    return validation.cross_validated_errors(rows, whole, first_cells, slopes, intercepts)
 
 
 def _estimate(

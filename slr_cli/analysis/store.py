@@ -53,7 +53,7 @@ class Store:
 
         with self._lock:
             try:
-                self._file = self._file or self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+                self._file = self._file or self._stack.enter_context(tempfile.TemporaryFile())
                 offset = self._file.seek(0, io.SEEK_END)
                 self._file.writelines(np.ascontiguousarray(array).data for array in arrays)
                 self._file.flush()

@@ -155,7 +155,7 @@ def _request(flags: Flags) -> FitRequest:
         level=flags["level"] or 0.95,
     )
     copies_rows = flags["residuals"] is not None or options.extension(flags["report"] or "") == "xlsx"
-    made = {
+    made: Flags = {
         "reading": options.read_options(flags),
         "model": model,
         "seed": flags["seed"] or 0,

@@ -48,7 +48,9 @@ class GroupedCommand(click.Command):
 
 def option(name: str, metavar: str | None, help: str, **settings: Any) -> click.Option:
     """An option without a metavar is a switch."""
-    return click.Option(name.split(), metavar=metavar, is_flag=metavar is None, help=help, **settings)
+    return click.Option(
+        name.split(), metavar=metavar, is_flag=None if metavar else True, help=help, **settings
+    )
 
 
 def choice(name: str, choices: Sequence[str], help: str, metavar: str | None = None) -> click.Option:
@@ -114,7 +116,7 @@ def _line_ranges(texts: Sequence[str]) -> tuple[tuple[int, int], ...]:
 def read_options(flags: Flags) -> ReadOptions:
     given = {name: flags[name] for name in ReadOptions._fields}
     given["delimiter"] = DELIMITER_NAMES.get(given["delimiter"], given["delimiter"])
-    options = ReadOptions(**given | {"exclude": _line_ranges(flags["exclude"])})
+    options = ReadOptions(**given)._replace(exclude=_line_ranges(flags["exclude"]))
     if options.delimiter is not None and not re.fullmatch(r"[\x01-\t\x1f !#-/:-@\[-`{-~]", options.delimiter):
         raise UsageError("--delimiter takes one sign, such as ';', or 'tab' or 'space'")
     if options.date_format not in (None, "none") and "%" not in str(options.date_format):

@@ -45,16 +45,14 @@ def breusch_pagan_p(share: Floats, n: Floats) -> Floats:
 
 def durbin_watson(fit: Fit) -> Floats:
     sums = fit.sums
-    statistic: Floats = 2 - (2 * sums.lagged + sums.first_r**2 + sums.last_r**2) / _noise(fit)
-    return statistic
+    return 2 - (2 * sums.lagged + sums.first_r**2 + sums.last_r**2) / _noise(fit)
 
 
 def durbin_watson_z(statistic: Floats, n: Floats, df: Floats) -> Floats:
     """Standard deviations below what independent errors about a smooth trend would give."""
     mean = 2 * (n - 1) / df
     variance = 2 * (2 * (3 * n - 4) - 2 * (n - 1) * mean) / (df * (df + 2))
-    z: Floats = (mean - statistic) / np.sqrt(variance)
-    return z
+    return (mean - statistic) / np.sqrt(variance)
 
 
 class _Repeats(NamedTuple):

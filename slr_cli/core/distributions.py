@@ -94,8 +94,7 @@ def _t_critical(pairs: bytes) -> Floats:
         moving &= abs(step) > 1e-8
         if not moving.any():
             break
-    critical: Floats = t
-    return critical
+    return np.asarray(t)
 
 
 @quietly
@@ -116,5 +115,4 @@ def chi_squared_tail_1(statistic: Floats) -> Floats:
 
 
 def chi_squared_tail_2(statistic: Floats) -> Floats:
-    tail: Floats = np.exp(-statistic / 2)
-    return tail
+    return np.exp(-statistic / 2)

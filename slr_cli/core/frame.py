@@ -23,7 +23,7 @@ def _exponent(magnitude: Floats) -> Ints:
 def is_blurred(low: Floats, high: Floats) -> Bools:
     """Whether float64 is too coarse for the differences between values in this range."""
     magnitude = np.maximum(abs(low), abs(high))
-    whole = (low % 1 == 0) & (high % 1 == 0) & (magnitude < 2**53)
+    whole: Bools = (low % 1 == 0) & (high % 1 == 0) & (magnitude < 2**53)
     return (high > low) & (high - low < LEAST_STEPS * np.spacing(magnitude)) & ~whole
 
 
@@ -47,8 +47,7 @@ class Axis(NamedTuple):
         return _scaled(values, self.exponent, runs)
 
     def true_value(self, working: Floats, groups: Ints) -> Floats:
-        values: Floats = self.origin[groups] + np.ldexp(working, self.exponent[groups])
-        return values
+        return self.origin[groups] + np.ldexp(working, self.exponent[groups])
 
 
 def _scaled(values: Floats, exponent: Ints, runs: Runs) -> Floats:

@@ -53,8 +53,7 @@ class Fit(NamedTuple):
 
     @property
     def r_squared(self) -> Floats:
-        share: Floats = self.ss_model / (self.ss_model + self.ss_residual)
-        return share
+        return self.ss_model / (self.ss_model + self.ss_residual)
 
     @property
     def adj_r_squared(self) -> Floats:
@@ -66,13 +65,11 @@ class Fit(NamedTuple):
 
     @property
     def mse(self) -> Floats:
-        mean: Floats = self.sums.ee / self.n
-        return mean
+        return self.sums.ee / self.n
 
     @property
     def mae(self) -> Floats:
-        mean: Floats = self.sums.abs_e / self.n
-        return mean
+        return self.sums.abs_e / self.n
 
     @property
     def loo_mse(self) -> Floats:
@@ -90,8 +87,8 @@ def _is_rounding(mse: Floats, moments: Moments, slope: Floats, frame: Frame) -> 
     )
     rounding = np.finfo(float).eps * (y_size + abs(slope) * x_size)
     rise = abs(slope) * (moments.x_max - moments.x_min)
-    is_rounding: Bools = np.sqrt(mse) <= np.minimum(rounding, 1e-9 * rise)
-    return is_rounding
+    limit: Floats = np.minimum(rounding, 1e-9 * rise)
+    return mse <= limit**2
 
 
 def evaluate(rows: Rows, moments: Moments, line: Solution, has_intercept: bool, frame: Frame) -> Fit:

@@ -49,8 +49,7 @@ class Line(NamedTuple):
 
     @property
     def is_dated(self) -> Bools:
-        dated: Bools = self.x_unit != 1
-        return dated
+        return self.x_unit > 1
 
     @property
     def reported_origin(self) -> Floats:
@@ -66,16 +65,13 @@ class Line(NamedTuple):
         return self.se_at(-self.reported_origin)
 
     def y_at(self, x: Floats) -> Floats:
-        y: Floats = self.y_origin + (self.height + self.slope * x)
-        return y
+        return self.y_origin + (self.height + self.slope * x)
 
     def se_at(self, x: Floats) -> Floats:
-        se: Floats = np.hypot(self.pivot_se, self.slope_se * (x - self.pivot))
-        return se
+        return np.hypot(self.pivot_se, self.slope_se * (x - self.pivot))
 
     def true_x(self, x: Floats) -> Floats:
-        true: Floats = self.x_origin + x * self.x_unit
-        return true
+        return self.x_origin + x * self.x_unit
 
     def is_outside(self, x: Floats) -> Floats:
         """1 or 0, or NaN where there is no x or no line."""

@@ -23,8 +23,7 @@ class Solution(NamedTuple):
         return residuals
 
     def deviations(self, block: Block) -> Floats:
-        deviations: Floats = block.x - block.runs.each(self.center)
-        return deviations
+        return block.x - block.runs.each(self.center)
 
     def leverage(self, block: Block, squared_deviations: Floats) -> Floats:
         runs = block.runs

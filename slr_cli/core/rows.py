@@ -48,7 +48,8 @@ class Runs(NamedTuple):
 
     @property
     def lasts(self) -> Ints:
-        return self.starts + self.counts - 1
+        lasts: Ints = self.starts + self.counts - 1
+        return lasts
 
     def sum(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.starts)
@@ -77,7 +78,8 @@ class Runs(NamedTuple):
 
     def ranks(self) -> Ints:
         """Each row's position within its run."""
-        return np.arange(self.counts.sum()) - np.repeat(self.starts, self.counts)
+        ranks: Ints = np.arange(self.counts.sum()) - np.repeat(self.starts, self.counts)
+        return ranks
 
 
 class Block(NamedTuple):

@@ -33,8 +33,7 @@ class Patterns(NamedTuple):
 
     @property
     def found(self) -> Bools:
-        found: Bools = self.curvature | self.unequal_variance | self.autocorrelation
-        return found
+        return self.curvature | self.unequal_variance | self.autocorrelation
 
 
 class Findings(NamedTuple):
@@ -54,8 +53,7 @@ def is_series(fit: Fit, is_dated: Bools) -> Bools:
     low, high = fit.sums.min_step, fit.sums.max_step
     mean_step = (fit.moments.x_max - fit.moments.x_min) / (fit.n - 1)
     is_even = mean_step <= 1.1 * np.minimum(abs(low), abs(high))
-    series: Bools = ((low >= 0) | (high <= 0)) & (is_dated | is_even)
-    return series
+    return ((low >= 0) | (high <= 0)) & (is_dated | is_even)
 
 
 def _patterns(fit: Fit, is_dated: Bools) -> Patterns:
@@ -105,8 +103,7 @@ def _wild_rows(rows: Rows, fit: Fit) -> tuple[Influence, Bools, Floats]:
         group = found.group
         is_far = is_lopsided[group] & (found.leverage > DECISIVE_LEVERAGE)
         pulls_hard = (found.cooks_distance > f_median[group]) & (abs(found.studentized) > limit[group])
-        decisive: Bools = is_far | pulls_hard
-        return decisive
+        return is_far | pulls_hard
 
     def score(found: Influence) -> Floats:
         size = np.minimum(abs(found.studentized), 1e30)

@@ -82,15 +82,13 @@ class _MovingSums:
         series[at] = scores
         series[(runs.starts + padding)[:, None] + before] = self.latest[runs.groups]
         self.latest[runs.groups] = series[(runs.lasts + padding + 1)[:, None] + before]
-        running = series.cumsum()
-        sums: Floats = running[at] - running[at - runs.each(self.widths)]
-        return sums
+        running: Floats = series.cumsum()
+        return running[at] - running[at - runs.each(self.widths)]
 
     def run_out(self) -> Floats:
         """The windows that overhang the last row: a row of them for each group."""
         overhangs = np.arange(1, self.latest.shape[1] + 1) < self.widths[:, None]
-        sums: Floats = self.latest[:, ::-1].cumsum(axis=1) * overhangs
-        return sums
+        return np.where(overhangs, self.latest[:, ::-1].cumsum(axis=1), 0)
 
 
 def _scores(block: Block, line: Solution) -> tuple[Runs, Floats, Floats]:

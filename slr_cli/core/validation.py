@@ -121,7 +121,6 @@ def cross_validated_errors(
 
     def residuals(block: Block) -> Floats:
         cells = _cells(block, first_cells)
-        errors: Floats = block.y - slopes[cells] * block.x - intercepts[cells]
-        return errors
+        return block.y - slopes[cells] * block.x - intercepts[cells]
 
     return _errors(rows, residuals, moments)

@@ -16,8 +16,7 @@ RUNS_AS_FORMULA = r"^\s*[-=+@].|^[\t\r]"
 
 def _is_defined(name: str, values: Array) -> Bools:
     # A p-value of 0 has only fallen below the range of float64.
-    defined: Bools = values > 0 if name.endswith("_p") else ~np.isnan(values)
-    return defined
+    return values > 0 if name.endswith("_p") else ~np.isnan(values)
 
 
 def as_text(name: str, values: Array, is_dated: Bools | bool) -> Strings:
@@ -43,10 +42,8 @@ def as_text(name: str, values: Array, is_dated: Bools | bool) -> Strings:
 
 def as_values(name: str, values: Array, is_dated: Bools | bool, spell: Any = instants.to_iso) -> list[Any]:
     """`spell` turns an instant into what the format holds."""
-    plain: list[Any]
     if values.dtype == object:
-        plain = values.tolist()
-        return plain
+        return list(values)
     defined = _is_defined(name, values)
     boxed = (values == 1 if name in fields.BOOLEANS else values + 0.0).astype(object)
     if name in fields.COUNTS:
@@ -55,8 +52,7 @@ def as_values(name: str, values: Array, is_dated: Bools | bool, spell: Any = ins
     if name in fields.INSTANTS:
         boxed[defined & is_dated] = [*map(spell, values[defined & is_dated])]
     boxed[~defined] = None
-    plain = boxed.tolist()
-    return plain
+    return list(boxed)
 
 
 def defused(text: Strings) -> Strings:

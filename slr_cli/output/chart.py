@@ -16,11 +16,11 @@ from matplotlib.figure import Figure
 
 from slr_cli.output import labels, wording
 from slr_cli.output.document import width
-from slr_cli.output.labels import COLOURS
+from slr_cli.output.labels import COLOURS, INK
 from slr_cli.result import GRID, Cloud, Curve, Picture, Results
 
 MARKERS = "os^Dv<>p"
-INK, FLAG = "#222222", "#D55E00"
+FLAG = "#D55E00"
 MOST_FLAGS_NAMED = 6
 # For names in scripts that matplotlib's own font lacks.
 OTHER_FONTS = [

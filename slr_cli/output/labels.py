@@ -7,6 +7,7 @@ from slr_cli.result import Results
 
 # Okabe and Ito's palette, which stays distinct under colour blindness; grey replaces its pale yellow.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]
+INK = "#222222"
 
 
 def label(text: str, limit: int = 30) -> str:

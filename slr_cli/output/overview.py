@@ -166,14 +166,8 @@ def sections_of(results: Results) -> list[Section]:
         return fit_sections(results)
     fit = results.of_fit(int(results.is_ok.argmax()))
     extras = {heading: _formatted(results.columns, spec) for heading, spec in EXTRA_TABLES.items()}
-    return [
-        _heading(results, fit),
-        [_main_table(results)],
-        *(
-            [Paragraph(heading, "heading"), _table(results, cells)]
-            for heading, cells in extras.items()
-            if cells
-        ),
-        *_answer_sections(results, fit),
-        [Paragraph(f"Warning: {line}", "warning") for line in warning_lines(results)],
-    ]
+    sections: list[Section] = [_heading(results, fit), [_main_table(results)]]
+    for heading, cells in extras.items():
+        sections.append([Paragraph(heading, "heading"), _table(results, cells)] if cells else [])
+    sections += _answer_sections(results, fit)
+    return [*sections, [Paragraph(f"Warning: {line}", "warning") for line in warning_lines(results)]]

@@ -53,8 +53,8 @@ def page(results: Results, sections: Sequence[Section], picture: Picture) -> byt
     heading, *rest = filter(None, sections)
     # Warnings go above the chart, where they cannot be missed.
     warnings = [each for each in rest if isinstance(each[0], Paragraph) and each[0].style == "warning"]
-    failed = [Paragraph(f"Not fitted: {line}", "warning") for line in results.failures()]
-    above, below = [heading, [*failed], *warnings], [each for each in rest if each not in warnings]
+    failed: Section = [Paragraph(f"Not fitted: {line}", "warning") for line in results.failures()]
+    above, below = [heading, failed, *warnings], [each for each in rest if each not in warnings]
     body = ["\n".join(map(_element, section)) for section in above if section]
     body += [image, *("\n".join(map(_element, section)) for section in below)]
     return (

@@ -7,6 +7,7 @@ import numpy as np
 import plotille
 
 from slr_cli import instants
+from slr_cli.arrays import Floats
 from slr_cli.output import labels, wording
 from slr_cli.output.document import WIDTH, StyledLine, width, wrapped
 from slr_cli.request import MICROSECONDS
@@ -49,7 +50,7 @@ def text_chart(results: Results, picture: Picture) -> Iterator[StyledLine]:
     columns = WIDTH - margin - 2
     canvas = plotille.Canvas(columns, HEIGHT, xmin=0, xmax=columns, ymin=0, ymax=HEIGHT)
 
-    def placed(x: np.ndarray, y: np.ndarray) -> np.ndarray:  # type: ignore[type-arg]
+    def placed(x: Floats, y: Floats) -> Floats:
         return np.column_stack([(x - x_low) / x_span * (columns - 1), (y - y_low) / y_span * (HEIGHT - 1)])
 
     for curve in picture.curves:

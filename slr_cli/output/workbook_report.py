@@ -1,6 +1,7 @@
 """The report as a workbook: the fit, its warnings, a native chart and the rows."""
 
-from typing import IO, Any
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from openpyxl import Workbook
@@ -13,6 +14,8 @@ from slr_cli.output.machine import flattened
 from slr_cli.output.workbook import Sheet, add_rows, new_workbook
 from slr_cli.request import MICROSECONDS
 from slr_cli.result import Picture, Results, RowTable
+
+DAYS_TO_1970 = 25_569  # in a spreadsheet's calendar
 
 
 def _add_fits(book: Workbook, results: Results) -> Sheet:
@@ -39,61 +42,57 @@ def _scale(axis: Any, title: str, values: Floats, is_log: bool) -> None:
         axis.scaling.min = np.floor(low / step) * step
 
 
-def _chart(book: Workbook, results: Results, picture: Picture) -> ScatterChart:
+class _Drawn(NamedTuple):
+    name: str
+    x: Floats
+    y: Floats
+    colour: str
+    marker: str | None  # None for a line
+
+
+def _drawn(picture: Picture) -> Iterator[_Drawn]:
+    is_named = len(picture.series) > 1
+    for series, colour in zip(picture.series, labels.COLOURS, strict=False):
+        name, test_colour = (series.title, colour) if is_named else ("rows", labels.COLOURS[1])
+        yield _Drawn(name, series.points.x, series.points.y, colour, "circle")
+        yield _Drawn(f"{name} (test)", series.test_points.x, series.test_points.y, test_colour, "triangle")
+    for at, (curve, colour) in enumerate(zip(picture.curves, labels.COLOURS, strict=False)):
+        name = f"{picture.series[at].title} (line)" if is_named else "line"
+        yield _Drawn(name, curve.x[[0, -1]], curve.y[[0, -1]], colour if is_named else labels.INK, None)
+
+
+def _series(drawn: _Drawn, sheet: Any, first_row: int) -> Any:
+    x, y = (Reference(sheet, column, first_row, column, first_row + len(drawn.x) - 1) for column in (2, 3))
+    series: Any = Series(y, x, title=labels.label(drawn.name))
+    series.smooth, series.marker.symbol = False, drawn.marker or "none"
+    line, dots, colour = series.graphicalProperties.line, series.marker.graphicalProperties, drawn.colour[1:]
+    if drawn.marker:
+        series.marker.size = 6 if len(drawn.x) < 500 else 2
+        dots.solidFill, dots.line.solidFill, line.noFill = colour, colour, True
+    else:
+        line.solidFill, line.width = colour, 22_000
+    return series
+
+
+def _chart(book: Workbook, results: Results, picture: Picture) -> Any:
     model, (x_name, y_name) = results.model, labels.axis_names(results)
     data = Sheet(book, "Chart data", ["series", x_name, y_name], least_width=20)
-    chart, first_row = ScatterChart(), 2
-    drawn = []
-    for at, series in enumerate(picture.series):
-        name, colour = series.title if len(picture.series) > 1 else "rows", labels.COLOURS[at]
-        drawn += [
-            (name, series.points, colour, "circle"),
-            (f"{name} (test)", series.test_points, colour, "triangle"),
-        ]
-    for at, curve in enumerate(picture.curves[: len(labels.COLOURS)]):
-        name = f"{picture.series[at].title} (line)" if len(picture.series) > 1 else "line"
-        drawn.append(
-            (
-                name,
-                (curve.x[[0, -1]], curve.y[[0, -1]]),
-                labels.COLOURS[at] if len(picture.series) > 1 else "#222222",
-                None,
-            )
+    chart: Any = ScatterChart()
+    xs, ys = np.zeros(0), np.zeros(0)
+    for drawn in (each for each in _drawn(picture) if len(each.x)):
+        x, y = np.exp(drawn.x) if model.log_x else drawn.x, np.exp(drawn.y) if model.log_y else drawn.y
+        shown_x = (
+            [instants.to_datetime(day * MICROSECONDS["day"]) for day in x] if picture.is_dated else x.tolist()
         )
-    xs, ys = [], []
-    for name, points, colour, marker in (each for each in drawn if len(each[1][0])):
-        x, y = (
-            np.exp(values) if is_log else values
-            for values, is_log in zip(points, (model.log_x, model.log_y), strict=False)
-        )
-        # Spreadsheets count days from 30 December 1899.
-        xs, ys = [*xs, x + 25_569 * picture.is_dated], [*ys, y]
-        shown_x = [*map(instants.to_datetime, x * MICROSECONDS["day"])] if picture.is_dated else x.tolist()
-        data.extend([name, *point] for point in zip(shown_x, y.tolist(), strict=True))
-        span = {"min_row": first_row, "max_row": first_row + len(x) - 1}
-        series = Series(
-            Reference(data.sheet, 3, **span), Reference(data.sheet, 2, **span), title=labels.label(name)
-        )
-        series.smooth, series.marker.symbol = False, marker or "none"
-        if marker:
-            series.marker.size = 6 if len(x) < 500 else 2
-            series.marker.graphicalProperties.solidFill = series.marker.graphicalProperties.line.solidFill = (
-                colour[1:]
-            )
-            series.graphicalProperties.line.noFill = True
-        else:
-            series.graphicalProperties.line.solidFill, series.graphicalProperties.line.width = (
-                colour[1:],
-                22_000,
-            )
-        chart.series.append(series)
-        first_row += len(x)
+        data.extend([drawn.name, *point] for point in zip(shown_x, y.tolist(), strict=True))
+        chart.series.append(_series(drawn, data.sheet, first_row=2 + len(xs)))
+        xs, ys = np.append(xs, x + DAYS_TO_1970 * picture.is_dated), np.append(ys, y)
     chart.title, chart.width, chart.height = labels.title(results), 22, 13
     chart.title.overlay, chart.legend.position = False, "b"
-    _scale(chart.x_axis, x_name, np.concatenate(xs), model.log_x)
-    _scale(chart.y_axis, y_name, np.concatenate(ys), model.log_y)
+    _scale(chart.x_axis, x_name, xs, model.log_x)
+    _scale(chart.y_axis, y_name, ys, model.log_y)
     if picture.is_dated:
-        chart.x_axis.number_format = "yyyy-mm-dd" if np.ptp(np.concatenate(xs)) > 5 else "yyyy-mm-dd hh:mm"
+        chart.x_axis.number_format = "yyyy-mm-dd" if np.ptp(xs) > 5 else "yyyy-mm-dd hh:mm"
     return chart
 
 

@@ -56,10 +56,7 @@ class Text:
             unsplit = from_line(self.first[-1], self.first_line + len(self.lines)).data
             start = unsplit[: unsplit.find(b"\n", 1 << 14) + 1] or unsplit
             self.lines += start.splitlines(keepends=True)
-        try:
-            return self.lines[index].decode()
-        except UnicodeDecodeError as error:
-            raise not_text(self.first_line + index) from error
+        return self.lines[index].decode(errors="replace")
 
     def lines_from(self, index: int) -> Iterator[str]:
         while (line := self.line(index)) is not None:
@@ -175,11 +172,6 @@ def _check_utf8(cells: Strings, lines: Ints) -> None:
 def delimited_grids(text: Text, delimiter: str | None) -> list[Grid]:
     """The readings worth trying, the likeliest first."""
     opening = text.opening()
-    if b"\0" in opening[:512]:
-        raise InputError(
-            "this is not text, a workbook or Parquet; unpack it or save it as CSV (for UTF-16 text, "
-            "try --encoding utf-16-le)"
-        )
     delimiters = delimiter or [mark for mark in ",;\t| " if mark in ",;" or mark.encode() in opening]
     gaps = {" ": (1, 2)}
     return [DelimitedGrid(text, mark, gap) for mark in delimiters for gap in gaps.get(mark, (1,))]

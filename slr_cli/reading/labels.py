@@ -52,4 +52,4 @@ class Groups:
             raise InputError(
                 f"--by makes over {limits.GROUPS:,} groups, the limit; is that column an identifier?"
             )
-        return np.maximum(known, NO_LABEL).take(codes)
+        return np.take(np.maximum(known, NO_LABEL), codes)

@@ -91,7 +91,8 @@ def _named_positions(row: Row, selectors: Sequence[str]) -> list[int] | None:
 
 def by_names(grid: Grid, selectors: Sequence[str], key_count: int, options: ReadOptions) -> Candidate | None:
     """The table under the last row that holds the names before any values appear in the key columns."""
-    header, title_rows, keys = None, 0, []
+    header, title_rows = None, 0
+    keys: list[int] = []
     sample: list[Row] = []
     rows = head_of(grid, options)
     for count, row in enumerate(rows):

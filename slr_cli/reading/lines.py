@@ -104,6 +104,11 @@ def read_lines(pieces: Iterator[bytes], options: ReadOptions) -> Iterator[Chunk]
     if encoding != "utf-8":
         pieces = _transcoded(chain([first], pieces), encoding)
         first = next(pieces, b"")
+    if b"\0" in first[:512]:
+        raise InputError(
+            "this is not text, a workbook or Parquet; unpack it or save it as CSV (for UTF-16 text, "
+            "try --encoding utf-16-le)"
+        )
     chunks = _whole_lines(chain([first.removeprefix(codecs.BOM_UTF8)], pieces))
     return (_emptied(chunk, options.exclude) for chunk in chunks) if options.exclude else chunks
 

@@ -89,7 +89,7 @@ def _surely_ends_outside(data: bytes, separators: bytes) -> bool:
     end = data.rfind(b'"') + 1
     tail = data[max(end - 64, 0) : end]
     before = tail.rstrip(b'"')
-    return not end or (len(tail) - len(before)) % 2 == 1 and before[-1:] not in separators + b"\r\n"
+    return not end or ((len(tail) - len(before)) % 2 == 1 and before[-1:] not in separators + b"\r\n")
 
 
 def whole_records(chunks: Iterator[Chunk], separators: bytes) -> Iterator[Chunk]:

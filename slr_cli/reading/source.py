@@ -33,6 +33,9 @@ class _Rejoined(io.RawIOBase):
     def __init__(self, pieces: Iterator[bytes]) -> None:
         self.pieces, self.piece = pieces, io.BytesIO()
 
+    def readable(self) -> bool:
+        return True
+
     def read(self, size: int = -1) -> bytes:
         if data := self.piece.read(size):
             return data
@@ -105,7 +108,7 @@ class Source:
             raise InputError(
                 f"this is a folder; name the files in it, as in {os.path.join(self.path, '*.csv')}"
             )
-        file = stack.enter_context(
+        file: IO[bytes] = stack.enter_context(
             open(0 if self.path == STDIN else self.path, "rb", closefd=self.path != STDIN)
         )
         if not file.seekable():

@@ -143,34 +143,32 @@ def _best(grids: list[Grid], wanted: Wanted, options: ReadOptions) -> Candidate 
     return shaped
 
 
+def _outcome(found: Candidate, wanted: Wanted, names_sheet: bool) -> Table | InputError:
+    try:
+        return _resolve(found, wanted)
+    except InputError as error:
+        hint = f" (on sheet {shown(str(found.grid.sheet))}; --sheet picks another)" * names_sheet
+        return InputError(f"{error}{hint}")
+
+
 def _tables(sheets: list[list[Grid]], wanted: Wanted, options: ReadOptions) -> Iterator[Table]:
-    """The table of each sheet that fits. Failing any, the best sheet's table or the reason it has none."""
-    fallback: Table | InputError = InputError("there is no data in it")
-    fallback_rank, has_yielded = (False, -1), False
-    for grids in sheets:
-        if not (found := _best(grids, wanted, options)):
-            continue
-        outcome: Table | InputError
-        try:
-            outcome = _resolve(found, wanted)
-        except InputError as error:
-            outcome = error
+    """The table of each sheet that fits. Failing any, the likeliest sheet's table or the reason it has none."""
+    fallback: Table | InputError | None = InputError("there is no data in it")
+    fallback_rank = False, -1
+    is_by_name = None not in wanted.keys and None in map(names.as_position, wanted.selectors)
+    for found in filter(None, (_best(grids, wanted, options) for grids in sheets)):
+        outcome = _outcome(found, wanted, len(sheets) > 1)
+        has_columns = all(names.matching(selector, found.own_names) for selector in wanted.selectors)
         if isinstance(outcome, Table) and len(found.sample) > 1:
-            has_yielded = True
+            fallback = None
             yield outcome
-        is_named = all(names.matching(selector, found.own_names) for selector in wanted.selectors)
-        if (is_named, len(found.sample)) > fallback_rank:
-            fallback, fallback_rank = outcome, (is_named, len(found.sample))
-            if isinstance(outcome, InputError) and len(sheets) > 1:
-                fallback = InputError(
-                    f"{outcome} (on sheet {shown(str(grids[0].sheet))}; --sheet picks another)"
-                )
-        if is_named and None in map(names.as_position, wanted.selectors) and None not in wanted.keys:
-            if isinstance(outcome, InputError) and found.sample and not has_yielded:
-                break
-    if not has_yielded:
-        if isinstance(fallback, InputError):
-            raise fallback
+        elif fallback and (has_columns, len(found.sample)) > fallback_rank:
+            fallback, fallback_rank = outcome, (has_columns, len(found.sample))
+            if isinstance(outcome, InputError) and has_columns and is_by_name and found.sample:
+                break  # this is the sheet, and a later one must not stand in for it
+    if isinstance(fallback, InputError):
+        raise fallback
+    if fallback:
         yield fallback
 
 

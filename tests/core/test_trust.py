@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from tests.helpers import codes, exact_line
+
+# F. J. Anscombe, "Graphs in Statistical Analysis", The American Statistician 27 (1973).
+X = [10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5]
+ANSCOMBE = [
+    {"x": X, "y": [8.04, 6.95, 7.58, 8.81, 8.33, 9.96, 7.24, 4.26, 10.84, 4.82, 5.68]},
+    {"x": X, "y": [9.14, 8.14, 8.74, 8.77, 9.26, 8.10, 6.13, 3.10, 9.13, 7.26, 4.74]},
+    {"x": X, "y": [7.46, 6.77, 12.74, 7.11, 7.81, 8.84, 6.08, 5.39, 8.15, 6.42, 5.73]},
+    {"x": [8] * 7 + [19] + [8] * 3, "y": [6.58, 5.76, 7.71, 8.84, 8.47, 7.04, 5.25, 12.5, 5.56, 7.91, 6.89]},
+]
+
+
+def many(slr, x, y):
+    """The warning codes of each row of these tables, fitted as groups."""
+    groups = np.repeat(range(len(y)), y.shape[1])
+    data = {"g": groups, "x": np.broadcast_to(x, y.shape).ravel().round(5), "y": y.ravel().round(5)}
+    return [codes(record) for record in slr.fits(data, "--by", "g")]
+
+
+def test_anscombes_quartet_is_told_apart(slr):
+    found = [[(each["code"], each["line"]) for each in slr.fit(data)["warnings"]] for data in ANSCOMBE]
+    assert found == [[], [("curvature", None)], [("influential_row", 4)], [("influential_row", 9)]]
+
+
+def test_an_influential_row_comes_with_the_slope_without_it(slr):
+    x, y = (np.delete(values, 2) for values in ANSCOMBE[2].values())
+    assert f"{exact_line(x, y)['slope']:.6g}" in slr.fit(ANSCOMBE[2])["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize(("n", "sets"), [(8, 2000), (12, 1500), (30, 1000), (200, 300), (20_000, 10)])
+@pytest.mark.parametrize("is_series", [False, True])
+def test_clean_data_draws_no_warning_nine_times_in_ten(slr, n, sets, is_series):
+    random = np.random.default_rng(n)
+    x = np.arange(n) if is_series else random.normal(size=(sets, n))
+    assert np.mean([not found for found in many(slr, x, 2 * x + random.normal(size=(sets, n)))]) >= 0.9
+
+
+def wander(noise):
+    return np.apply_along_axis(np.convolve, 1, noise, 0.8 ** np.arange(20), "same")
+
+
+CAUSES = {
+    "outlier": lambda x, noise: noise + 9 * (x == x[100]),
+    "influential_row": lambda x, noise: noise + 90 * (x == x[-1]),
+    "curvature": lambda x, noise: noise + 30 * x**2,
+    "unequal_variance": lambda x, noise: noise * (0.2 + 3 * x),
+    "autocorrelation": lambda x, noise: wander(noise),
+}
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_one_cause_gives_one_warning(slr, cause):
+    x, noise = np.linspace(0, 1, 200), np.random.default_rng(4).normal(size=(100, 200))
+    found = many(slr, x, 5 * x + CAUSES[cause](x, noise))
+    assert np.mean([each == [cause] for each in found]) >= 0.85
+
+
+def test_growth_is_curvature_not_a_wild_last_row(slr):
+    assert codes(slr.fit({"x": range(20), "y": (1.2 ** np.arange(20)).round(2)})) == ["curvature"]
+
+
+def test_a_departure_too_small_to_matter_is_quiet_however_significant(slr):
+    random = np.random.default_rng(5)
+    x = random.uniform(-1, 1, 100_000).round(4)
+    record = slr.fit({"x": x, "y": (x + 0.1 * x**2 + random.normal(size=len(x))).round(4)}, "--diagnose")
+    assert record["curvature_p"] < 1e-6 and codes(record) == []
+
+
+def test_autocorrelation_needs_rows_in_order(slr):
+    y = wander(np.random.default_rng(6).normal(size=(1, 200)))[0].round(3)
+    assert codes(slr.fit({"x": range(200, 0, -1), "y": y})) == ["autocorrelation"]
+    assert codes(slr.fit({"x": range(200), "y": y}, "--se", "ar1")) == []
+    assert codes(slr.fit({"x": np.random.default_rng(6).permutation(200), "y": y})) == []

@@ -1,0 +1,157 @@
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from rich.cells import cell_len
+
+from tests.helpers import FIVE, SLR, XY, noisy, process
+
+
+def test_the_default_screen(slr):
+    assert [" ".join(line.split()) for line in slr.screen(FIVE).out.splitlines()] == [
+        "y = 0.9 + 1.7 × x",
+        "data.csv: 5 rows used, none dropped",
+        "",
+        "Estimate Std. error 95% interval p-value",
+        "slope 1.70000 0.412311 0.387844 to 3.01216 0.026",
+        "intercept 0.900000 1.36748 -3.45193 to 5.25193 0.557",
+        "",
+        "R² 0.8500 share of the variation in y that the line explains",
+        "RMSE 1.00995 1.47686 on unseen rows (leave-one-out)",
+        "MAE 0.800000",
+        "MSE 1.02000",
+    ]
+
+
+@pytest.mark.parametrize("offset", [2000, 1_700_000_000])
+def test_the_equation_reproduces_the_fitted_values(slr, offset):
+    data = noisy()
+    intercept, slope = map(
+        float,
+        re.match(r"y = (\S+) \+ (\S+) × x", slr.screen(data | {"x": data["x"] + offset}, *XY).out).groups(),
+    )
+    assert intercept + slope * (offset + 10) == pytest.approx(
+        np.polyval(np.polyfit(data["x"], data["y"], 1), 10), abs=1e-3
+    )
+
+
+def test_r_squared_below_1_never_prints_as_1(slr):
+    for size in 1e4, 1e12:
+        screen = slr.screen({"x": range(5), "y": size * np.arange(5) + [1, -1, 0, -1, 1]}).out
+        assert re.search(r"R² +>?0\.99999999", screen)
+
+
+@pytest.mark.parametrize("name", ["a very long name " * 6, "面积" * 30, "[bold]\x1b[31mred\x9b"])
+@pytest.mark.parametrize("flags", [["--explain"], ["--by", "g"]])
+@pytest.mark.parametrize("unit", [1, -1e-150])
+def test_every_screen_fits_80_columns_and_text_stays_text(slr, name, flags, unit):
+    data = noisy()
+    path = slr.write(
+        {name + "x": data["x"], name + "y": data["y"] * unit, "g": [name + "a", name + "b"] * 20}
+    )
+    more = (
+        "--at",
+        5,
+        "--solve",
+        50 * unit,
+        "--cv",
+        3,
+        "--train-size",
+        0.8,
+        "--diagnose",
+        "--scale",
+        "minmax",
+        "--plot",
+        "-",
+    )
+    for screen in slr.screen(path, *flags, *more).out, slr("describe", path).out:
+        assert max(map(cell_len, screen.splitlines())) <= 80
+        assert screen.replace("\n", "").isprintable()
+
+
+def test_the_working_can_be_followed_by_hand(slr):
+    prose = slr.screen(FIVE, "--explain").prose
+    steps = [
+        "15 / 5 = 3",
+        "30 / 5 = 6",
+        "10 / 4 = 2.5",
+        "17 / 4 = 4.25",
+        "4.25 / 2.5 = 1.7",
+        "6 - 1.7 × 3 = 0.9",
+        "3 3 4 6 -2",
+    ]
+    steps += ["5.1 / 5 = 1.02", "√1.02 = 1.00995", "4 / 5 = 0.8", "1 - 5.1 / 34 = 0.85"]
+    places = [prose.index(step) for step in steps]
+    assert places == sorted(places)
+
+
+def test_what_is_unusual_is_labelled(slr):
+    assert "uncentred" in slr.screen(FIVE, "--no-intercept").out
+    logged = slr.screen("x,y\n1,3\n2,12\n3,27\n4,48\n", "--log", "xy", "--at", 5).prose
+    assert "y = 3 × x^2" in logged and "75 (the median)" in logged and "scale of ln(y)" in logged
+
+
+def test_several_fits_are_a_row_each(slr):
+    ran = slr("fit", slr.write(FIVE), "absent.csv")
+    rows = [line.split() for line in ran.out.splitlines()]
+    assert ["data.csv", "5", "1.70000", "0.4123", "0.026", "0.900000", "0.8500"] in rows and [
+        "absent.csv",
+        "failed",
+    ] in rows
+
+
+def test_a_console_that_lacks_the_characters(slr):
+    ran = process(
+        "fit",
+        slr.write(FIVE.replace("x", "Δt")),
+        "--plot",
+        "-",
+        env=os.environ | {"PYTHONIOENCODING": "ascii"},
+    )
+    assert ran.returncode == 0 and b"y = 0.9 + 1.7 * ?t" in ran.stdout
+
+
+def on_a_terminal(arguments, stream, feed=lambda child, terminal: None, **variables):
+    import pty
+
+    terminal, other_end = pty.openpty()
+    environment = (
+        {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+        | {"TERM": "xterm"}
+        | variables
+    )
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, stream: other_end}
+    with subprocess.Popen([*SLR, *map(str, arguments)], env=environment, **streams) as child:
+        seen = feed(child, terminal) or b""
+    os.write(other_end, b"END")
+    while not seen.endswith(b"END"):
+        seen += os.read(terminal, 65536)
+    os.close(terminal)
+    os.close(other_end)
+    return seen.decode().replace("\r", "").removesuffix("END")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_gets_the_same_text_with_colour(slr):
+    plain, arguments = slr.screen(FIVE).out, ["fit", "data.csv"]
+    coloured = on_a_terminal(arguments, "stdout")
+    assert coloured != plain == re.sub(r"\x1b\[[0-9;]*m", "", coloured)
+    assert on_a_terminal(arguments, "stdout", NO_COLOR="1") == plain
+    assert "\x1b" not in on_a_terminal(
+        ["fit", slr.write(FIVE.replace("x", "\x1b[2Jx")), "--format", "csv"], "stdout"
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_progress_shows_once_the_work_has_lasted():
+    def stall_until_it_shows(child, terminal):
+        seen = b""
+        while b"Reading" not in seen:
+            seen += os.read(terminal, 65536)
+        child.stdin.write(FIVE.encode())
+        return seen
+
+    assert "Reading" in on_a_terminal(["fit"], "stderr", stall_until_it_shows)
