@@ -53,7 +53,7 @@ class Slr:
 
     def __call__(self, *arguments):
         code = run([str(argument) for argument in arguments])
-        return Ran(code, *self.capture.readouterr())
+        return Ran(code, *(text.decode(errors="replace") for text in self.capture.readouterr()))
 
     def write(self, content, name="data.csv"):
         """`content` is text, bytes, a dict of columns, or the path of a file that exists."""
@@ -86,9 +86,9 @@ class Slr:
 
 
 @pytest.fixture
-def slr(capsys, tmp_path, monkeypatch):
+def slr(capsysbinary, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Slr(capsys)
+    return Slr(capsysbinary)
 
 
 @pytest.fixture

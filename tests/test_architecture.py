@@ -1,4 +1,4 @@
-import ast
+import re
 import subprocess
 import sys
 
@@ -28,17 +28,18 @@ HEAVY = {
 
 
 def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from (
-                f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".").split(".") for alias in node.names
-            )
+    return [
+        name.split(".")
+        for name in re.findall(r"(?m)^ *(?:from|import) ([\w.]+)(?: |$)", path.read_text(encoding="utf-8"))
+    ]
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_each_folder_imports_only_those_below_it(folder):
     found = [parts for path in (ROOT / "slr_cli" / folder).glob("*.py") for parts in imports_of(path)]
-    assert {parts[1] for parts in found if parts[0] == "slr_cli"} & FOLDERS <= MAY_IMPORT[folder] | {folder}
+    assert {name for parts in found if parts[0] == "slr_cli" for name in parts[1:2]} & FOLDERS <= MAY_IMPORT[
+        folder
+    ] | {folder}
     libraries = {parts[0] for parts in found} - set(sys.stdlib_module_names) - {"slr_cli"}
     assert libraries == {"numpy"} if folder == "core" else not libraries & {"scipy", "statsmodels", "sklearn"}
 

@@ -142,6 +142,11 @@ class Intake:
                         self.blocks.append(store.add(block))
                 self.labels = list(sorter.groups.numbers) if request.by else [()]
                 self.note, self.total_line = "; ".join(decisions(sorter)), sorter.total_line
+                if sorter.note_count and not self.blocks and not self.dropped.counts:
+                    raise InputError(
+                        f"no row has a number or date in {' or '.join(shown(str(name)) for name in self.names)}; "
+                        "slr describe shows what each column holds"
+                    )
                 if not self.labels:
                     raise InputError("no row has a label for --by, so there is nothing to fit")
         except InputError as error:

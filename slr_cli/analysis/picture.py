@@ -96,6 +96,11 @@ def picture(study: Study) -> Picture:
         raise InputError("some files have dates as x and some have numbers, so they cannot share a chart")
     is_dated = bool(results.is_dated[groups[0]])
     per_x = MICROSECONDS["day"] if is_dated else 1
+    ends = fitted.frame.x.true_value(np.array([fitted.whole.x_min, fitted.whole.x_max])[:, groups], groups)
+    if np.ptp(ends) < 1e-12 * abs(ends).max():
+        raise InputError(
+            "x differs only in its last digits, too little for a chart's axis; subtract a constant from it"
+        )
     titles = [results.titles[group] for group in groups] if len(groups) <= MOST_SERIES else [""]
     numbers = (results.is_ok.cumsum() - 1) * (len(titles) > 1)
 
@@ -116,7 +121,7 @@ def picture(study: Study) -> Picture:
     wild = named_rows(study.data, fitted, fitted.findings.wild_rows) if results.model.method == "ols" else []
     panels = (
         _residual_panels(study, fitted.train.of_groups(results.is_ok), per_x)
-        if study.request.diagnose
+        if study.request.diagnose and (fitted.fit.ss_residual[groups] > 0).any()
         else ()
     )
     return Picture(

@@ -111,7 +111,7 @@ CONFLICTS = [
     (["--residuals -"], ["--plot -", "--explain", "--format table"], "since both write to standard output"),
     (
         ["--residuals - alone"],
-        ["--at", "--solve", "--cv", "--scale", "--diagnose", "--se", "--level"],
+        ["--at", "--solve", "--cv", "--scale", "--diagnose", "--se", "--level", "--per"],
         "whose results would appear nowhere",
     ),
     (["--explain"], ["--by", "several files"], "since it follows one fit"),

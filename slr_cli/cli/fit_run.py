@@ -24,8 +24,11 @@ def _explanation(done: Study) -> list[Section]:
 
 
 def _picture(done: Study, progress: Progress) -> Picture:
+    import logging
+
     from slr_cli.analysis.picture import picture
 
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its font cache as it loads
     progress.begin("Drawing")
     return picture(done)
 

@@ -1,6 +1,5 @@
 """The chart as PNG, SVG or PDF."""
 
-import logging
 import math
 import warnings
 from typing import IO, Any
@@ -13,7 +12,10 @@ from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from numpy.lib.stride_tricks import sliding_window_view
 
+from slr_cli.arrays import Bools
 from slr_cli.output import labels, wording
 from slr_cli.output.document import width
 from slr_cli.output.labels import COLOURS, INK
@@ -51,12 +53,12 @@ STYLE = {
 }
 
 
-def _tick(value: float, step: float) -> str:
+def _tick(value: float, step: float, largest: float) -> str:
     if not 1e-7 < max(abs(value), step) < 1e15:
         return wording.brief(value, wording.digits_to_show(value, step, 3))
     text = f"{value:,.{max(2 - math.floor(math.log10(step)), 0)}f}"
     text = text.rstrip("0").rstrip(".") if "." in text else text
-    return "0" if text == "-0" else text.replace(",", "") if abs(value) < 1e4 else text  # years have no comma
+    return "0" if text == "-0" else text.replace(",", "") if largest < 1e4 else text  # years have no comma
 
 
 def _log_ticks(low: float, high: float) -> list[float]:
@@ -79,14 +81,31 @@ def _set_ticks(axis: Axis, is_log: bool = False, is_dated: bool = False, most: i
     elif is_log:
         ticks = _log_ticks(low, high)
         axis.set_ticks(
-            np.log(ticks), [_tick(tick, min(tick, ticks[-1] - ticks[0]) / 10 or tick) for tick in ticks]
+            np.log(ticks),
+            [_tick(tick, min(tick, ticks[-1] - ticks[0]) / 10 or tick, ticks[-1]) for tick in ticks],
         )
     else:
-        step = (high - low) / 10
+        step, largest = (high - low) / 10, max(-low, high)
         axis.set_major_locator(
-            ticker.MaxNLocator(most if len(_tick(high, step)) < 12 else most // 2, steps=[1, 2, 5, 10])
+            ticker.MaxNLocator(
+                most if len(_tick(high, step, largest)) < 12 else most // 2, steps=[1, 2, 5, 10]
+            )
         )
-        axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: _tick(value, step)))
+        axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: _tick(value, step, largest)))
+
+
+def _draw_density(axes: Axes, cloud: Cloud, colour: str) -> Bools:
+    """Returns which points are too far from the others to show as shading."""
+    # Half the cells each way, so that this grid and the one that thinned the points make no moiré.
+    counts, across, up = np.histogram2d(cloud.x, cloud.y, [side // 2 for side in GRID], weights=cloud.counts)
+    opacity = np.where(counts > 0, 0.18 + 0.82 * (counts / counts.max()) ** 0.5, 0).T
+    image = np.dstack([np.broadcast_to(to_rgb(colour), (*opacity.shape, 3)), opacity])
+    extent = across[0], across[-1], up[0], up[-1]
+    axes.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="nearest", zorder=1.5)
+    nearby = sliding_window_view(np.pad(counts, 2), (5, 5)).sum(axis=(2, 3))
+    cells = np.searchsorted(across[1:-1], cloud.x, "right"), np.searchsorted(up[1:-1], cloud.y, "right")
+    is_stray: Bools = nearby[cells] <= 3
+    return is_stray
 
 
 def _draw_cloud(
@@ -94,34 +113,18 @@ def _draw_cloud(
 ) -> None:
     if not len(cloud.x):
         return
-    x, y, size = cloud.x, cloud.y, float(np.clip(60 / len(cloud.x) ** 0.5, 2.5, 7))
-    if cloud.counts is not None:
-        size = 2.5
-        dense = cloud.counts > 2
-        if dense.sum() > 2000:
-            # Half the cells each way, so that this grid and the one that thinned the points make no moiré.
-            counts, across, up = np.histogram2d(x, y, [side // 2 for side in GRID], weights=cloud.counts)
-            opacity = np.where(counts > 0, 0.12 + 0.88 * (counts / counts.max()) ** 0.5, 0).T
-            image = np.dstack([np.broadcast_to(to_rgb(colour), (*opacity.shape, 3)), opacity])
-            extent = across[0], across[-1], up[0], up[-1]
-            axes.imshow(
-                image, extent=extent, origin="lower", aspect="auto", interpolation="nearest", zorder=1.5
-            )
-            own = counts[np.searchsorted(across[1:-1], x, "right"), np.searchsorted(up[1:-1], y, "right")]
-            x, y = x[own <= 2], y[own <= 2]
-    face = "white" if hollow else colour
-    axes.plot(
-        x,
-        y,
-        marker,
-        ms=size,
-        color=colour,
-        mfc=face,
-        mew=1.3 * hollow,
-        alpha=0.8,
-        label=label,
-        rasterized=len(x) > 2000,
-    )
+    x, y, size = cloud.x, cloud.y, float(np.clip(60 / len(cloud.x) ** 0.5, 3, 7))
+    if cloud.counts is not None and np.count_nonzero(cloud.counts > 2) > 1000:
+        is_stray = _draw_density(axes, cloud, colour)
+        x, y = x[is_stray], y[is_stray]
+    style: dict[str, Any] = {
+        "color": colour,
+        "mfc": "white" if hollow else colour,
+        "mew": 1.3 * hollow,
+        "alpha": 0.8,
+    }
+    axes.plot(x, y, marker, ms=size, rasterized=len(x) > 2000, **style)
+    axes.plot([], [], marker, ms=7, label=label, **style)
 
 
 def _draw_bands(axes: Axes, curve: Curve, colour: str, level: str, is_alone: bool) -> None:
@@ -165,7 +168,17 @@ def _draw_fit(axes: Axes, results: Results, picture: Picture) -> None:
             _draw_bands(axes, curve, colour, wording.percent(results.model.level), is_alone)
     if picture.flagged:
         x, y = zip(*((row.x, row.y) for row in picture.flagged), strict=True)
-        axes.plot(x, y, "o", ms=13, mfc="none", mec=FLAG, mew=1.8, zorder=4, label="flagged row")
+        axes.plot(
+            x,
+            y,
+            "o",
+            ms=13 if len(x) <= MOST_FLAGS_NAMED else 7,
+            mfc="none",
+            mec=FLAG,
+            mew=1.5,
+            zorder=4,
+            label="flagged row",
+        )
     for row in picture.flagged if len(picture.flagged) <= MOST_FLAGS_NAMED else []:
         side = -1 if row.x > np.mean(axes.dataLim.intervalx) else 1
         options: dict[str, Any] = {
@@ -191,7 +204,9 @@ def _draw_panels(left: Axes, right: Axes, residuals: Cloud, quantiles: Cloud) ->
 
 def _figure(results: Results, picture: Picture) -> Figure:
     model, (x_name, y_name) = results.model, labels.axis_names(results)
-    figure = Figure((10, 9 if picture.residuals else 5.625), layout="constrained")
+    figure = Figure(
+        (10, 9 if picture.residuals else 5.625), layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.15)
+    )
     grid = figure.add_gridspec(2, 2, height_ratios=(5, 3)) if picture.residuals else figure.add_gridspec(1, 2)
     main = figure.add_subplot(grid[0, :])
     _draw_fit(main, results, picture)
@@ -207,17 +222,18 @@ def _figure(results: Results, picture: Picture) -> Figure:
     main.set_ylabel(y_name)
     _set_ticks(main.yaxis, model.log_y)
     title = labels.title(results)
-    figure.suptitle(title, size=min(16, 1000 / width(title)), weight="bold")
-    main.set_title(labels.subtitle(results, len(picture.curves)), size=12, color="#555555")
+    main.set_title(title, size=min(16, 900 / width(title)), weight="bold", loc="left", pad=28)
+    subtitle = labels.subtitle(results, len(picture.curves))
+    main.annotate(
+        subtitle, (0, 1), (0, 9), xycoords="axes fraction", textcoords="offset points", color="#555555"
+    )
     handles, names = main.get_legend_handles_labels()
-    scale = 2 if picture.series[0].points.counts is not None and not picture.flagged else 1
     columns = len(names) if len(names) <= 4 else 3 if len(names) <= 6 else 4
-    figure.legend(handles, names, loc="outside lower center", ncols=columns, fontsize=10.5, markerscale=scale)
+    figure.legend(handles, names, loc="outside lower center", ncols=columns, fontsize=10.5)
     return figure
 
 
 def write_chart(file: IO[bytes], format: str, results: Results, picture: Picture) -> None:
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     installed = set(font_manager.get_font_names())
     fonts = {"font.family": ["DejaVu Sans", *(name for name in OTHER_FONTS if name in installed)]}
     with matplotlib.rc_context(STYLE | fonts), warnings.catch_warnings(), np.errstate(all="ignore"):  # type: ignore[arg-type]

@@ -50,7 +50,7 @@ def _tests(fit: Record) -> Section:
     for field, (name, fine, rejected) in TESTS.items():
         untested = "needs repeated x values" if field == "lack_of_fit_p" else "cannot be tested"
         verdict = untested if math.isnan(fit[field]) else rejected if fit[field] < ALPHA else fine
-        rows.append([name, "p " + wording.p_value(fit[field]), verdict])
+        rows.append([name, "" if math.isnan(fit[field]) else f"p {wording.p_value(fit[field])}", verdict])
     statistic = fit["durbin_watson"]
     rows.append(["Durbin–Watson", number(statistic, 3), _serial_verdict(statistic, fit["n"])])
     return [Paragraph("Tests, judged at 1%", "heading"), Table([], rows, ends_in_text=True)]

@@ -21,7 +21,7 @@ def _first_fit(results: Results) -> wording.Record:
 def axis_names(results: Results) -> tuple[str, str]:
     fit, model = _first_fit(results), results.model
     return label(fit["x"], 70) + " (log scale)" * model.log_x, label(
-        fit["y"], 40
+        fit["y"], 34
     ) + " (log scale)" * model.log_y
 
 

@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from slr_cli import fields
 from slr_cli.errors import counted
 from slr_cli.output import wording
 from slr_cli.output.answers import why_no_interval
 from slr_cli.output.document import Paragraph, Section, Table
 from slr_cli.output.screen import fit_sections, source_in_words
 from slr_cli.output.wording import number
+from slr_cli.request import ModelOptions
 from slr_cli.result import Columns, Results
 
 MOST_WARNINGS = 20
@@ -71,14 +73,15 @@ def _intervals(columns: Columns, name: str, dated: list[bool]) -> list[str]:
 def _main_table(results: Results) -> Table:
     columns, model = results.columns, results.model
     cells = _formatted(columns, {"n": ("n", wording.count), "slope": ("Slope", number)})
-    if model.method == "ols":
-        cells |= _formatted(
-            columns, {"slope_se": ("Std. error", short), "slope_p": ("p-value", wording.p_value)}
-        )
+    # The interval is wide, so it takes the standard error's place only when it is asked for or stands alone.
+    if model.method == "ols" and model.level == ModelOptions().level:
+        cells |= _formatted(columns, {"slope_se": ("Std. error", short)})
     else:
         cells[f"{wording.percent(model.level)} interval"] = _intervals(
             columns, "slope", [False] * len(results.titles)
         )
+    if model.method == "ols":
+        cells |= _formatted(columns, {"slope_p": ("p-value", wording.p_value)})
     if model.has_intercept:
         cells |= _formatted(columns, {"intercept": ("Intercept", number)})
     if "rmse" in columns:
@@ -145,7 +148,14 @@ def _heading(results: Results, fit: wording.Record) -> Section:
     x, y = ({*columns[name][results.is_ok]} for name in "xy")
     x_name = wording.term(x.pop() if len(x) == 1 else "x", model.log_x)
     x_name += f", in {fit['x_unit']}s since each fit's first date" if fit.get("x_unit") else ""
-    counts = f"{counted(int(results.is_ok.sum()), 'fit')} of {np.nansum(columns['n']):,.0f} rows"
+    sources = set(columns["source"])
+    by = ", ".join(
+        name.removeprefix(fields.group_field(""))
+        for name in columns
+        if name.startswith(fields.group_field(""))
+    )
+    counts = source_in_words(sources.pop()) if len(sources) == 1 else counted(len(sources), "file")
+    counts += f"{f' by {by}' if by else ''}: {counted(int(results.is_ok.sum()), 'fit')} of {np.nansum(columns['n']):,.0f} rows"
     if "n_dropped" in columns:
         counts += (
             f", {wording.count(dropped) if (dropped := np.nansum(columns['n_dropped'])) else 'none'} dropped"

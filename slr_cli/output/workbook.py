@@ -23,7 +23,7 @@ from slr_cli.output.document import harmless
 from slr_cli.result import RowTable
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
-BOLD = Font(bold=True)
+BOLD = Font("Calibri", 11, bold=True)
 
 
 def check_row_count(rows: float) -> None:

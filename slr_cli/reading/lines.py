@@ -38,7 +38,7 @@ def _encoding(first: bytes) -> str:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    whole_lines = first.rfind(b"\n") if len(first) == limits.BLOCK_BYTES else -1
+    whole_lines = max(first.rfind(b"\n"), first.rfind(b"\r")) if len(first) == limits.BLOCK_BYTES else -1
     sample = first[: whole_lines + whole_lines % 2] if whole_lines > 0 else first
     # Its ranking puts Windows-1252 above valid UTF-8 on short files, so only its list of candidates is used.
     candidates = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
@@ -104,7 +104,7 @@ def read_lines(pieces: Iterator[bytes], options: ReadOptions) -> Iterator[Chunk]
     if encoding != "utf-8":
         pieces = _transcoded(chain([first], pieces), encoding)
         first = next(pieces, b"")
-    if b"\0" in first[:512]:
+    if first.count(0, 0, 512) > 1:
         raise InputError(
             "this is not text, a workbook or Parquet; unpack it or save it as CSV (for UTF-16 text, "
             "try --encoding utf-16-le)"

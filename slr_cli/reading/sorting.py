@@ -73,7 +73,9 @@ class RowSorter:
         self.note_count = 0
         self.total_line: int | None = None
         self._has_begun = False
-        self._has_gaps = bool(reader.options.exclude)  # rows that a total would count are out of sight
+        self._has_gaps = bool(
+            reader.options.exclude or reader.options.na
+        )  # rows that a total would count are out of sight
         self._sums = np.zeros((2, len(reader.table.keys)))
 
     def _is_total(self, block: _Block, row: int) -> bool:

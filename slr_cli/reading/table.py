@@ -88,6 +88,10 @@ def _chosen_keys(given: list[int | None], taken: list[int], found: Candidate) ->
         raise InputError(
             f"choose the columns with --x and --y; those with numbers or dates are {names.listing(known)}"
         )
+    if len(free) == 2 and any(
+        kind_of("".join(row.cells[free[1] :][:1])) == Kind.DATE for row in found.sample
+    ):
+        free.reverse()  # dates can only be x
     return [free.pop(0) if at is None else at for at in given]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Floats, quietly
 
 LABEL = (
     r"(?i)\W*(?:(?:grand|sub|overall)[ -]?)?(?:totals?|totaal|totale|totalt|sum|summe|somme|suma|soma|summa|"
@@ -19,6 +19,7 @@ def is_total_label(cell: str) -> bool:
     return re.fullmatch(LABEL, cell.strip()) is not None
 
 
+@quietly
 def is_total(last: Floats, sums: Floats, rows_above: int, is_labelled: Callable[[], bool]) -> bool:
     """`last` and `sums` have an entry for each column of numbers."""
     gaps = np.where(sums != 0, abs(last / sums - 1), np.inf)

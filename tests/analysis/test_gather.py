@@ -19,7 +19,7 @@ def numbers(record):
         for name in ("predictions", "solutions")
         for key, value in record.get(name, [{}])[0].items()
     }
-    return {name: value for name, value in flat.items() if not isinstance(value, str | list)}
+    return {name: value for name, value in flat.items() if type(value) in (int, float)}
 
 
 def subset(data, rows):
@@ -55,9 +55,8 @@ def test_a_pool_equals_the_concatenation(slr, flags):
 def test_pooled_dates_count_from_the_earliest(slr):
     late = slr.write("x,y\n2024-01-03,4\n2024-01-04,8\n2024-01-05,10\n2024-01-06,\n", "late.csv")
     record = slr.fit(late, slr.write("x,y\n2024-01-01,3\n2024-01-02,5\n"), "--pool")
-    assert (record["slope"], record["intercept"], record["x_origin"]) == pytest.approx(
-        (1.7, 2.6, "2024-01-01T00:00:00")
-    )
+    assert (record["slope"], record["intercept"]) == pytest.approx((1.7, 2.6))
+    assert record["x_origin"] == "2024-01-01T00:00:00"
     assert "line 5 of late.csv" in record["warnings"][0]["message"]
 
 

@@ -24,7 +24,7 @@ OPTIONS = [
         ["--date-format", "%Y/%d/%m"],
         ["--na", "12.25"],
         ["--skip-invalid"],
-        ["--exclude", "4"],
+        ["--exclude", "9"],
         ["--keep-total"],
     ),
     *(["--no-intercept"], ["--weights", "w"], ["--log", "xy"], ["--method", "theil-sen"], ["--se", "hac"]),

@@ -37,7 +37,7 @@ def test_axes_are_readable(slr):
         "--plot",
         "a.svg",
     )
-    assert {"Mar", "2,000,000", "line 6", "95% band for the line"} <= set(
+    assert {"Mar", "10,000,000", "line 6", "95% band for the line"} <= set(
         svg_texts(Path("a.svg").read_text())
     )
 
@@ -77,7 +77,7 @@ def test_thinning_keeps_every_stray_point(slr):
 
 
 def test_the_terminal_chart_has_each_point_and_the_line(slr):
-    chart = slr.screen(FIVE, "--plot", "-").out.partition("MSE   1.02")[2]
+    chart = slr.screen(FIVE, "--plot", "-").out
     assert chart.count("•") == 5 and len(re.findall("[\u2801-\u28ff]", chart)) > 50
 
 

@@ -11,6 +11,7 @@ from tests.helpers import FIVE, SLR, XY, noisy, process
 
 
 def test_the_default_screen(slr):
+    """By hand: the residuals are 0.4, 0.7, -2, 0.3 and 0.6, and the leverages 0.6, 0.3, 0.2, 0.3 and 0.6."""
     assert [" ".join(line.split()) for line in slr.screen(FIVE).out.splitlines()] == [
         "y = 0.9 + 1.7 × x",
         "data.csv: 5 rows used, none dropped",
@@ -20,7 +21,7 @@ def test_the_default_screen(slr):
         "intercept 0.900000 1.36748 -3.45193 to 5.25193 0.557",
         "",
         "R² 0.8500 share of the variation in y that the line explains",
-        "RMSE 1.00995 1.47686 on unseen rows (leave-one-out)",
+        "RMSE 1.00995 1.46176 on unseen rows (leave-one-out)",
         "MAE 0.800000",
         "MSE 1.02000",
     ]

@@ -53,6 +53,10 @@ def test_columns_by_position(slr, text):
     assert_five(slr.fit(text, "--x", 1, "--y", 2))
 
 
+def test_dates_are_x_wherever_they_stand(slr):
+    assert slr.fit("used,day\n3,2024-01-01\n7,2024-01-03\n")["slope"] == pytest.approx(2)
+
+
 def test_names_with_spaces_in_aligned_columns(slr):
     assert_five(slr.fit("floor area   sale price\n" + ALIGNED, "--x", "Floor_Area", "--y", "sale price"))
 
@@ -113,6 +117,7 @@ def test_excluded_lines_are_absent_but_keep_their_numbers(slr, small_blocks, siz
         ("a,b,c\n1,2,3\n2,3,5\n", (), "choose the columns with --x and --y"),
         ("x,y,y\n1,2,3\n2,3,5\n", XY, "choose by position: 2 and 3"),
         (ROWS, XY, "no header"),
+        ("x,y\na,b\nc,d\n", XY, "no row has a number or date in 'x' or 'y'"),
         (FIVE, ("--x", "x", "--y", 1), "both 'x'"),
         (FIVE, ("--x", 1, "--y", 3), "no column '3'"),
         ("", XY, "no data"),

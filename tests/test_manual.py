@@ -1,0 +1,67 @@
+"""The manual's commands give the output that it shows, and it names every flag, field and warning."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from slr_cli import fields
+from slr_cli.cli.main import slr
+from tests.helpers import ROOT
+
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if "```console" in page.read_text("utf-8")
+]
+REFERENCE = (ROOT / "docs/reference.md").read_text("utf-8")
+
+
+def rounded(text):
+    """The last digits of a sum depend on the processor."""
+    return re.sub(r"\d+\.\d{9,}", lambda number: f"{float(number[0]):.9g}", text)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_print_what_is_shown(page, tmp_path):
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
+    blocks = "".join(re.findall(r"(?s)```console\n(.*?)```", page.read_text("utf-8")))
+    examples = re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks)
+    script = "".join(f"{command}\necho @@\n" for command, _ in examples)
+    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    settings = {
+        "cwd": tmp_path,
+        "env": os.environ | {"PATH": path, "PYTHONUTF8": "1"},
+        "stdin": subprocess.DEVNULL,
+    }
+    printed = subprocess.check_output(
+        ["sh", "-c", script], stderr=subprocess.STDOUT, encoding="utf-8", **settings
+    )
+    for (command, shown), output in zip(examples, printed.split("@@\n")[:-1], strict=True):
+        pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", rounded(shown))))
+        assert re.fullmatch(pattern, rounded(output)), f"$ {command}\n{output}"
+
+
+def test_every_flag_is_in_the_reference():
+    flags = {
+        flag
+        for command in slr.commands.values()
+        for each in command.params
+        for flag in each.opts
+        if flag[0] == "-"
+    }
+    assert flags - set(re.findall(r"`(--?[a-z-]+)", REFERENCE)) == set()
+
+
+def test_every_field_and_warning_is_in_the_reference():
+    source = "".join(
+        (ROOT / "slr_cli/analysis" / name).read_text("utf-8") for name in ("warnings.py", "questions.py")
+    )
+    codes = {"".join(found) for found in re.findall(r'Notice\(\s*"(\w+)"|"(\w+)": \(', source)}
+    names = {*fields.ALWAYS, *(name for names in fields.BY_FLAG.values() for name in names), *codes}
+    assert len(codes) == 12
+    assert names - set(re.findall(r"`(\w+)`", REFERENCE)) == set()
