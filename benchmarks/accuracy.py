@@ -33,17 +33,13 @@ def main(folder):
         path = Path(folder, f"{name}.dat")
         flags = ["--exclude", "1-60", "--x", "2", "--y", "1", *["--no-intercept"] * (name != "Norris")]
         fit = json.loads(
-            subprocess.check_output(
-                ["slr", "fit", path, *flags, "--format", "json"], stderr=subprocess.DEVNULL
-            )
+            subprocess.check_output(["slr", "fit", path, *flags, "--format", "json"], stderr=subprocess.DEVNULL)
         )
         text = path.read_text().partition("Certified Regression Statistics")[2]
         matches = {field: re.search(pattern, text) for field, pattern in CERTIFIED.items()}
         print(
             f"| {name} |",
-            " | ".join(
-                right_digits(fit[field], found[1]) if found else "" for field, found in matches.items()
-            ),
+            " | ".join(right_digits(fit[field], found[1]) if found else "" for field, found in matches.items()),
             "|",
         )
 

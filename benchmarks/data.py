@@ -35,9 +35,7 @@ def table(kind, rows, start, random):
     if kind.startswith("groups"):
         return frame.with_columns(g="site" + pl.Series(random.integers(int(kind[6:]), size=rows)).cast(str))
     if kind == "wide":
-        texts = {
-            f"text{at}": pl.Series(WORDS).gather(random.integers(len(WORDS), size=rows)) for at in range(4)
-        }
+        texts = {f"text{at}": pl.Series(WORDS).gather(random.integers(len(WORDS), size=rows)) for at in range(4)}
         numbers = {f"value{at}": random.normal(size=rows).round(3) for at in range(4)}
         return frame.with_columns(id=index, **texts, **numbers).select("id", *texts, "x", *numbers, "y")
     if kind == "aligned":

@@ -24,15 +24,54 @@ EXTENSIONS = {kind: f".{kind}" for kind in ("xlsx", "xls", "ods", "parquet", "js
 
 # Work, data, rows, slr's command; then each peer with the most that slr's share of its time should be.
 RACES = [
-    ("100 rows", "plain", 100, FIT, [("R", peers.R, 1), ("pandas + statsmodels", peers.STATSMODELS, 1 / 8), ("Miller", peers.MILLER, None), ("gretl", peers.GRETL, None)]),
-    ("10 million rows", "plain", 10 * MILLION, FIT, [("DuckDB", peers.DUCKDB, 0.85), ("Polars", peers.POLARS, 1), ("pandas + statsmodels", peers.STATSMODELS, 1 / 5)]),
+    (
+        "100 rows",
+        "plain",
+        100,
+        FIT,
+        [
+            ("R", peers.R, 1),
+            ("pandas + statsmodels", peers.STATSMODELS, 1 / 8),
+            ("Miller", peers.MILLER, None),
+            ("gretl", peers.GRETL, None),
+        ],
+    ),
+    (
+        "10 million rows",
+        "plain",
+        10 * MILLION,
+        FIT,
+        [
+            ("DuckDB", peers.DUCKDB, 0.85),
+            ("Polars", peers.POLARS, 1),
+            ("pandas + statsmodels", peers.STATSMODELS, 1 / 5),
+        ],
+    ),
     ("3 million rows, 11 columns, quoted text", "wide", 3 * MILLION, FIT, [("DuckDB", peers.DUCKDB, 1)]),
-    ("200,000 rows, .xlsx", "xlsx", 200_000, FIT, [("R + readxl", peers.READXL, 0.9), ("pandas + openpyxl + statsmodels", peers.OPENPYXL, 1 / 8)]),
+    (
+        "200,000 rows, .xlsx",
+        "xlsx",
+        200_000,
+        FIT,
+        [("R + readxl", peers.READXL, 0.9), ("pandas + openpyxl + statsmodels", peers.OPENPYXL, 1 / 8)],
+    ),
     ("predict, 2 million rows", "plain", 2 * MILLION, PREDICT, [("pandas", peers.PANDAS_PREDICT, 1 / 5)]),
-    ("10,000 groups, 2 million rows", "groups10000", 2 * MILLION, FIT + " --by g --format csv", [("pandas + SciPy", peers.PANDAS_GROUPS, 1 / 4), ("Miller", peers.MILLER_GROUPS, 1 / 2)]),
+    (
+        "10,000 groups, 2 million rows",
+        "groups10000",
+        2 * MILLION,
+        FIT + " --by g --format csv",
+        [("pandas + SciPy", peers.PANDAS_GROUPS, 1 / 4), ("Miller", peers.MILLER_GROUPS, 1 / 2)],
+    ),
     ("500 files of 200 rows", "files", 100_000, FIT + " --format csv", [("pandas + SciPy", peers.PANDAS_FILES, 1 / 2)]),
-    ("Theil–Sen, 100,000 rows", "plain", 100_000, FIT + " --method theil-sen", [("SciPy on 5,000 rows", peers.SCIPY_THEIL_SEN, 2)]),
-]  # fmt: skip
+    (
+        "Theil–Sen, 100,000 rows",
+        "plain",
+        100_000,
+        FIT + " --method theil-sen",
+        [("SciPy on 5,000 rows", peers.SCIPY_THEIL_SEN, 2)],
+    ),
+]
 PEER_ROWS = {peers.SCIPY_THEIL_SEN: 5_000}
 
 # Name, data, command, and the most that it should cost at 2 million rows against the plain fit.
@@ -44,16 +83,37 @@ FEATURES = [
     ("ISO timestamps", "timestamps", FIT, 2),
     ("currency text", "currency", FIT, 4),
     ("`--weights COL`", "weights", FIT + " --weights w", 1.5),
-    *((f"`{flags}`", "plain", f"{FIT} {flags}", limit) for flags, limit in [
-        ("--se hc3", 1.5), ("--train-size 0.8", 2), ("--cv 10", 2.5), ("--diagnose", 3), ("--plot out.png", 6),
-        *((flags, None) for flags in (
-            "--no-intercept", "--weights 1/x", "--log xy", "--se hac", "--se ar1", "--method theil-sen",
-            "--scale minmax --level 0.9 --explain", "--at 5 --solve 900 --save out.json",
-            "--require 'n>1' --get slope", "--format json", "--na 999 --skip-invalid --exclude 5",
-            "--decimal . --delimiter , --encoding cp1252 --keep-total",
-            "--plot -", "--plot out.svg --diagnose", "--report out.html", "--residuals out.csv",
-        )),
-    ]),
+    *(
+        (f"`{flags}`", "plain", f"{FIT} {flags}", limit)
+        for flags, limit in [
+            ("--se hc3", 1.5),
+            ("--train-size 0.8", 2),
+            ("--cv 10", 2.5),
+            ("--diagnose", 3),
+            ("--plot out.png", 6),
+            *(
+                (flags, None)
+                for flags in (
+                    "--no-intercept",
+                    "--weights 1/x",
+                    "--log xy",
+                    "--se hac",
+                    "--se ar1",
+                    "--method theil-sen",
+                    "--scale minmax --level 0.9 --explain",
+                    "--at 5 --solve 900 --save out.json",
+                    "--require 'n>1' --get slope",
+                    "--format json",
+                    "--na 999 --skip-invalid --exclude 5",
+                    "--decimal . --delimiter , --encoding cp1252 --keep-total",
+                    "--plot -",
+                    "--plot out.svg --diagnose",
+                    "--report out.html",
+                    "--residuals out.csv",
+                )
+            ),
+        ]
+    ),
     ("`--by`, 10 groups", "groups10", FIT + " --by g", None),
     ("`--by`, 10,000 groups", "groups10000", FIT + " --by g --format csv", None),
     ("`--pool`, the file twice", "plain", "slr fit {} {} --x x --y y --pool", None),
@@ -63,21 +123,25 @@ FEATURES = [
     ("`slr predict`", "plain", PREDICT, None),
     ("`slr predict --inverse`", "plain", PREDICT + " --inverse", None),
     ("`slr describe`", "plain", "slr describe {}", None),
-]  # fmt: skip
+]
 
 # Work whose size has a limit of its own, or grows in another way than by rows.
 GROWTH = [
     ("rows, from a file", FIT, [("plain", 10 * MILLION), ("plain", 100 * MILLION)]),
     ("rows, from a pipe", PIPE, [("plain", 10 * MILLION), ("plain", 100 * MILLION)]),
     ("rows, `--cv 10`", FIT + " --cv 10", [("plain", 10 * MILLION), ("plain", 100 * MILLION)]),
-    ("10,000 then 100,000 groups", FIT + " --by g --format csv", [("groups10000", 2 * MILLION), ("groups100000", 2 * MILLION)]),
+    (
+        "10,000 then 100,000 groups",
+        FIT + " --by g --format csv",
+        [("groups10000", 2 * MILLION), ("groups100000", 2 * MILLION)],
+    ),
     ("500 then 5,000 files", FIT + " --format csv", [("files", 100_000), ("files", MILLION)]),
     ("`.xlsx`", FIT, [("xlsx", 20_000), ("xlsx", 200_000)]),
     ("`.ods`", FIT, [("ods", 20_000), ("ods", 200_000)]),
     ("`.xls`", FIT, [("xls", 6_000), ("xls", 60_000)]),
     ("`--report out.xlsx`", FIT + " --report out.xlsx", [("plain", 10_000), ("plain", 100_000)]),
     ("`slr predict -o out.xlsx`", PREDICT + " -o out.xlsx", [("plain", 10_000), ("plain", 100_000)]),
-]  # fmt: skip
+]
 
 
 class Bench:
@@ -110,9 +174,7 @@ class Bench:
         warm_up = [self.once(command) for command in commands]
         rounds = max(min(self.runs, int(15 / sum(seconds for seconds, _ in warm_up))), 1)
         results = zip(*([self.once(command) for command in commands] for _ in range(rounds)), strict=True)
-        return [
-            (statistics.median(each[0] for each in runs), max(each[1] for each in runs)) for runs in results
-        ]
+        return [(statistics.median(each[0] for each in runs), max(each[1] for each in runs)) for runs in results]
 
 
 def row(*cells):
@@ -139,12 +201,7 @@ def races(bench, word):
         jobs = [(other, kind, PEER_ROWS.get(other, rows)) for _, other, _ in others]
         own, *theirs = bench.time((command, kind, rows), *jobs)
         for at, ((name, _, limit), their) in enumerate(zip(others, theirs, strict=True)):
-            row(
-                *(("", "") if at else (work, cost(*own))),
-                name,
-                cost(*their),
-                *verdict(own[0] / their[0], limit),
-            )
+            row(*(("", "") if at else (work, cost(*own))), name, cost(*their), *verdict(own[0] / their[0], limit))
 
 
 def features(bench, word, sizes):
@@ -160,19 +217,13 @@ def growth(bench, word):
     for work, command, inputs in (each for each in GROWTH if word in each[0]):
         row(
             work,
-            *(
-                cell
-                for kind, rows in inputs
-                for cell in (f"{rows:,}", cost(*bench.time((command, kind, rows))[0]))
-            ),
+            *(cell for kind, rows in inputs for cell in (f"{rows:,}", cost(*bench.time((command, kind, rows))[0]))),
         )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "tables", nargs="*", default=["peers", "features", "growth"], help="peers, features, growth"
-    )
+    parser.add_argument("tables", nargs="*", default=["peers", "features", "growth"], help="peers, features, growth")
     parser.add_argument("-k", default="", metavar="WORD", help="only the rows that name this word")
     parser.add_argument("--data", type=Path, help="keep the inputs here (about 9 GB), to use them again")
     parser.add_argument("--seed", type=int, default=1)

@@ -1,5 +1,6 @@
 """The entry point of `slr` and of `python -m slr_cli`."""
 
+import atexit
 import gc
 import os
 import sys
@@ -13,12 +14,14 @@ def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Freeing one large block teaches glibc to reuse smaller ones, instead of mapping each afresh.
     bytes(8 << 20)
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))
     try:
         from slr_cli.cli.main import run
 
         code = run(sys.argv[1:])
     except KeyboardInterrupt:
         code = 130
+    atexit._run_exitfuncs()
     for stream in sys.stdout, sys.stderr:
         with suppress(OSError):
             stream.flush()

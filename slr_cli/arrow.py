@@ -57,11 +57,7 @@ def nulls_as_nan(values: Floats, array: Arrow) -> Floats:
 
 def pack_strings(offsets: Ints, data: Any, validity: Any = None) -> Strings:
     """`validity` has a bit for each string, the lowest first."""
-    buffers = [
-        None if validity is None else pa.py_buffer(validity),
-        pa.py_buffer(offsets),
-        pa.py_buffer(data),
-    ]
+    buffers = [None if validity is None else pa.py_buffer(validity), pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
 
 
@@ -113,6 +109,10 @@ def is_in(array: Strings, texts: Sequence[str]) -> Bools:
 
 def where(condition: Bools, chosen: Arrow, otherwise: Arrow) -> Arrow:
     return call("if_else", from_numpy(condition), chosen, otherwise)
+
+
+def cut(array: Strings, start: int, stop: int) -> Strings:
+    return call("utf8_slice_codeunits", array, options=kernels.SliceOptions(start, stop))
 
 
 def trim(array: Strings) -> Strings:

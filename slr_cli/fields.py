@@ -6,9 +6,7 @@ def _coefficient(name: str) -> tuple[str, ...]:
 
 
 def _answer(question: str, name: str) -> tuple[str, ...]:
-    return question, *(
-        name + suffix for suffix in ("", "_low", "_high", "_mean_low", "_mean_high", "_extrapolated")
-    )
+    return question, *(name + suffix for suffix in ("", "_low", "_high", "_mean_low", "_mean_high", "_extrapolated"))
 
 
 OUTCOME = ("source", "status", "message")

@@ -47,9 +47,7 @@ def _finish(task: _Task[Result], waiting: "SimpleQueue[_Task[Any] | None]") -> R
     return task.result
 
 
-def ordered_map(
-    work: Callable[[Item], Result], items: Iterable[Item], workers: int = WORKERS
-) -> Iterator[Result]:
+def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], workers: int = WORKERS) -> Iterator[Result]:
     """Like `map`. Results keep the order of the items, so the last digit of a sum never varies.
 
     The caller is one of the workers. With a thread more than there are cores, as in a ThreadPoolExecutor,

@@ -43,9 +43,7 @@ class Results(NamedTuple):
 
     def failures(self) -> list[str]:
         messages = self.columns["message"].tolist()
-        return [
-            f"{title}: {message}" for title, message in zip(self.titles, messages, strict=True) if message
-        ]
+        return [f"{title}: {message}" for title, message in zip(self.titles, messages, strict=True) if message]
 
     def of_fit(self, index: int) -> dict[str, Any]:
         return {name: column.item(index) for name, column in self.columns.items()}

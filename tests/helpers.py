@@ -31,11 +31,7 @@ def codes(record):
 def noisy(n=40, seed=0):
     random = np.random.default_rng(seed)
     x = random.uniform(1, 20, n).round(2)
-    return {
-        "x": x,
-        "y": (30 + 2 * x + random.normal(0, 3, n)).round(2),
-        "w": random.uniform(0.5, 3, n).round(2),
-    }
+    return {"x": x, "y": (30 + 2 * x + random.normal(0, 3, n)).round(2), "w": random.uniform(0.5, 3, n).round(2)}
 
 
 def exact_line(xs, ys):
@@ -52,6 +48,4 @@ def exact_line(xs, ys):
 
 
 def process(*arguments, **settings):
-    return subprocess.run(
-        [*SLR, *map(str, arguments)], capture_output=True, timeout=60, check=False, **settings
-    )
+    return subprocess.run([*SLR, *map(str, arguments)], capture_output=True, timeout=60, check=False, **settings)

@@ -13,9 +13,7 @@ from slr_cli.cli.main import slr
 from tests.helpers import ROOT
 
 PAGES = [
-    page
-    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-    if "```console" in page.read_text("utf-8")
+    page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if "```console" in page.read_text("utf-8")
 ]
 REFERENCE = (ROOT / "docs/reference.md").read_text("utf-8")
 
@@ -33,14 +31,8 @@ def test_the_examples_print_what_is_shown(page, tmp_path):
     examples = re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks)
     script = "".join(f"{command}\necho @@\n" for command, _ in examples)
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    settings = {
-        "cwd": tmp_path,
-        "env": os.environ | {"PATH": path, "PYTHONUTF8": "1"},
-        "stdin": subprocess.DEVNULL,
-    }
-    printed = subprocess.check_output(
-        ["sh", "-c", script], stderr=subprocess.STDOUT, encoding="utf-8", **settings
-    )
+    settings = {"cwd": tmp_path, "env": os.environ | {"PATH": path, "PYTHONUTF8": "1"}, "stdin": subprocess.DEVNULL}
+    printed = subprocess.check_output(["sh", "-c", script], stderr=subprocess.STDOUT, encoding="utf-8", **settings)
     for (command, shown), output in zip(examples, printed.split("@@\n")[:-1], strict=True):
         pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", rounded(shown))))
         assert re.fullmatch(pattern, rounded(output)), f"$ {command}\n{output}"
@@ -48,19 +40,13 @@ def test_the_examples_print_what_is_shown(page, tmp_path):
 
 def test_every_flag_is_in_the_reference():
     flags = {
-        flag
-        for command in slr.commands.values()
-        for each in command.params
-        for flag in each.opts
-        if flag[0] == "-"
+        flag for command in slr.commands.values() for each in command.params for flag in each.opts if flag[0] == "-"
     }
     assert flags - set(re.findall(r"`(--?[a-z-]+)", REFERENCE)) == set()
 
 
 def test_every_field_and_warning_is_in_the_reference():
-    source = "".join(
-        (ROOT / "slr_cli/analysis" / name).read_text("utf-8") for name in ("warnings.py", "questions.py")
-    )
+    source = "".join((ROOT / "slr_cli/analysis" / name).read_text("utf-8") for name in ("warnings.py", "questions.py"))
     codes = {"".join(found) for found in re.findall(r'Notice\(\s*"(\w+)"|"(\w+)": \(', source)}
     names = {*fields.ALWAYS, *(name for names in fields.BY_FLAG.values() for name in names), *codes}
     assert len(codes) == 12

@@ -70,10 +70,7 @@ def _add(summers: list[_Summer], reader: Reader, part: Part) -> None:
     for position, (summer, column) in enumerate(zip(summers, part.cells.all_columns(), strict=True)):
         if (at := keys.get(position)) is None:
             missing = int((_is_missing(column, reader.options.na) & counted).sum())
-            summer.missing, summer.count = (
-                summer.missing + missing,
-                summer.count + int(counted.sum()) - missing,
-            )
+            summer.missing, summer.count = (summer.missing + missing, summer.count + int(counted.sum()) - missing)
             continue
         parsed = part.parsed[at]
         summer.add_values(parsed.values[counted & ~np.isnan(parsed.values)])
@@ -104,9 +101,7 @@ def describe(path: str, options: ReadOptions, progress: Progress) -> Description
     facts += decisions(sorter) + (
         [f"totals on {grid.line_word} {sorter.total_line} left out"] if sorter.total_line else []
     )
-    columns = [summer.summary(table.name(at)) for at, summer in enumerate(summers)][
-        table.layout.has_row_names :
-    ]
+    columns = [summer.summary(table.name(at)) for at, summer in enumerate(summers)][table.layout.has_row_names :]
     return Description(source.name, grid.delimiter, list(dict.fromkeys(facts)), columns)
 
 

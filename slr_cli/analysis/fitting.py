@@ -39,9 +39,7 @@ def _frame(data: Gathered, raw: Moments, request: FitRequest) -> Frame:
     unit = MICROSECONDS[request.per or "day"]
     by_file = np.array(
         [
-            (each.styles[0].origin, each.styles[1].origin, unit if each.is_dated else 1)
-            if each.styles
-            else (0, 0, 1)
+            (each.styles[0].origin, each.styles[1].origin, unit if each.is_dated else 1) if each.styles else (0, 0, 1)
             for each in data.intakes
         ],
         float,
@@ -53,32 +51,18 @@ def _frame(data: Gathered, raw: Moments, request: FitRequest) -> Frame:
 def _errors(data: Gathered, raw: Moments, train: Moments, request: FitRequest) -> list[str | None]:
     """Why each fit cannot be made, if it cannot."""
     errors = [
-        next(
-            filter(None, (intake.error or intake.faults.get(number) for intake, number in subject.shares)),
-            None,
-        )
+        next(filter(None, (intake.error or intake.faults.get(number) for intake, number in subject.shares)), None)
         for subject in data.subjects
     ]
-    precision = (
-        "precision ran out: the values of {} differ only in their last digits; subtract a constant from them"
-    )
+    precision = "precision ran out: the values of {} differ only in their last digits; subtract a constant from them"
     causes = [
         (raw.n < 2, "a line needs at least 2 rows with both {x} and {y}, but there {are}{dropped}"),
-        (
-            raw.x_min == raw.x_max,
-            "{x} is the same in every row, so no slope can be found; choose an x that varies",
-        ),
+        (raw.x_min == raw.x_max, "{x} is the same in every row, so no slope can be found; choose an x that varies"),
         (is_blurred(raw.x_min, raw.x_max), precision.format("{x}")),
         (is_blurred(raw.y_min, raw.y_max), precision.format("{y}")),
         (train.n < 2, "--train-size leaves under 2 of the {rows} to train on; raise it"),
-        (
-            train.x_min == train.x_max,
-            "{x} is the same in every training row; raise --train-size or change --seed",
-        ),
-        (
-            raw.n < (request.cv or 0),
-            f"--cv {request.cv} needs a row for each fold, but there {{are}}; lower it",
-        ),
+        (train.x_min == train.x_max, "{x} is the same in every training row; raise --train-size or change --seed"),
+        (raw.n < (request.cv or 0), f"--cv {request.cv} needs a row for each fold, but there {{are}}; lower it"),
         (~(train.sxx > 0), "the weights are too far apart for float64; check them"),
     ]
     for applies, message in causes:
@@ -87,9 +71,7 @@ def _errors(data: Gathered, raw: Moments, train: Moments, request: FitRequest) -
             x, y = (shown(str(name)) for name in subject.intake.names)
             dropped = f" ({counted(subject.dropped, 'row')} dropped)" if subject.dropped else ""
             are = "is 1" if n == 1 else f"are {n or 'none'}"
-            errors[group] = errors[group] or message.format(
-                x=x, y=y, are=are, rows=counted(n, "row"), dropped=dropped
-            )
+            errors[group] = errors[group] or message.format(x=x, y=y, are=are, rows=counted(n, "row"), dropped=dropped)
     return errors
 
 
@@ -102,9 +84,7 @@ def _uncertainty(data: Gathered, rows: Rows, fit: Fit, frame: Frame, se_type: st
     return (uncertainty.ar1 if se_type == "ar1" else uncertainty.newey_west)(in_time_order, fit)
 
 
-def _cross_validate(
-    rows: Rows, whole: Moments, is_ok: Bools, folds: int, request: FitRequest
-) -> validation.Errors:
+def _cross_validate(rows: Rows, whole: Moments, is_ok: Bools, folds: int, request: FitRequest) -> validation.Errors:
     rows = validation.with_parts(rows, whole.n, partial(validation.fold_sizes, folds=folds), request.seed)
     rows = rows if is_ok.all() else rows.of_groups(is_ok)
     first_cells = (is_ok.cumsum() - 1) * folds
@@ -117,9 +97,7 @@ def _cross_validate(
     return validation.cross_validated_errors(rows, whole, first_cells, slopes, intercepts)
 
 
-def _estimate(
-    data: Gathered, rows: Rows, fit: Fit, frame: Frame, request: FitRequest
-) -> tuple[Fit, Line, Statistics]:
+def _estimate(data: Gathered, rows: Rows, fit: Fit, frame: Frame, request: FitRequest) -> tuple[Fit, Line, Statistics]:
     model = request.model
     undefined: Floats = np.full_like(fit.n, np.nan)
     if model.method == "ols":
@@ -134,9 +112,7 @@ def _estimate(
         found, noise = Uncertainty(undefined, undefined, undefined, fit.df), undefined
         statistics = summary.of_theil_sen(fit, robust, frame)
     line = Line.of(fit, found, noise, frame)
-    shared = summary.coefficients(line, model.has_intercept, model.level) | summary.of_columns(
-        fit.moments, line, frame
-    )
+    shared = summary.coefficients(line, model.has_intercept, model.level) | summary.of_columns(fit.moments, line, frame)
     return fit, line, shared | statistics | {"df": found.df}
 
 

@@ -92,9 +92,7 @@ def _renumbered(stored: Stored, fits: Ints, x_offset: float, y_offset: float) ->
         block = block._replace(x=block.x + x_offset, y=block.y + y_offset) if is_moved else block
         return block._replace(runs=block.runs._replace(groups=fits[block.runs.groups]))
 
-    measured = (
-        (fits[stored.measured[0]].tolist(), stored.measured[1]) if stored.measured and not is_moved else None
-    )
+    measured = (fits[stored.measured[0]].tolist(), stored.measured[1]) if stored.measured and not is_moved else None
     return Stored(stored.length, load, measured)
 
 
@@ -108,9 +106,7 @@ def _blocks(intakes: list[Intake], subjects: list[Subject], pool: bool) -> Itera
         # Pooled files must count from one origin.
         common = readable[0].styles if pool else intake.styles
         offsets = [intake.styles[at].origin - common[at].origin for at in (0, 1)]
-        intake.styles = [
-            style._replace(origin=each.origin) for style, each in zip(intake.styles, common, strict=True)
-        ]
+        intake.styles = [style._replace(origin=each.origin) for style, each in zip(intake.styles, common, strict=True)]
         yield from (_renumbered(stored, fits[intake.number], *offsets) for stored in intake.blocks)
         intake.blocks = []
 
@@ -119,9 +115,7 @@ def _coalesced(blocks: Iterator[Stored], store: Store) -> Iterator[Stored]:
     """Joins small blocks, so that a thousand small files are fitted as arrays."""
     for is_small, alike in groupby(blocks, lambda stored: stored.length <= SMALL_BLOCK_ROWS):
         run = list(alike)
-        batches = (
-            np.cumsum([stored.length for stored in run]) // limits.BLOCK_ROWS if is_small else range(len(run))
-        )
+        batches = np.cumsum([stored.length for stored in run]) // limits.BLOCK_ROWS if is_small else range(len(run))
         for _, members in groupby(zip(batches, run, strict=True), itemgetter(0)):
             batch = [stored for _, stored in members]
             yield store.add(Block.joined([stored.load() for stored in batch])) if len(batch) > 1 else batch[0]
@@ -141,6 +135,4 @@ def gather(request: FitRequest, stack: ExitStack, progress: Progress) -> Gathere
     subjects = _subjects(intakes, request.pool)
     blocks = list(_coalesced(_blocks(intakes, subjects, request.pool), store))
     moments = merged(ordered_map(Stored.moments, blocks), NO_ROWS, len(subjects))
-    return Gathered(
-        subjects, Rows([stored.load for stored in blocks], len(subjects)), moments, intakes, store
-    )
+    return Gathered(subjects, Rows([stored.load for stored in blocks], len(subjects)), moments, intakes, store)

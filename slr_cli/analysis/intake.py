@@ -73,9 +73,7 @@ class Intake:
             if isinstance(style, DateStyle):
                 raise InputError(f"{shown(reader.table.name(position))} holds dates, which can only be --x")
         if self.is_dated and (flag := self.request.model.needs_true_zero):
-            raise InputError(
-                f"{flag} has no meaning when x is dates, whose origin is arbitrary; leave it out"
-            )
+            raise InputError(f"{flag} has no meaning when x is dates, whose origin is arbitrary; leave it out")
         if self.request.per and not self.is_dated:
             raise InputError(f"--per needs dates as x, but {x} holds numbers (and y is {y}); leave it out")
 
@@ -86,14 +84,10 @@ class Intake:
         for group, first in zip(*np.unique(groups, return_index=True), strict=True):
             row = int(index[first])
             place, cell = reader.locate(part.cells, at, row)
-            ways_on = (
-                f"use --exclude {part.cells.lines[row]}, or --na {shown(cell)} if it marks a missing value"
-            )
+            ways_on = f"use --exclude {part.cells.lines[row]}, or --na {shown(cell)} if it marks a missing value"
             self.faults.setdefault(int(group), f"{place}: {shown(cell)} {cause}; {ways_on}")
 
-    def _modelled(
-        self, reader: Reader, part: Part, usable: Bools
-    ) -> tuple[Floats, Floats, Floats | None, Bools]:
+    def _modelled(self, reader: Reader, part: Part, usable: Bools) -> tuple[Floats, Floats, Floats | None, Bools]:
         """x, y and the weights as the model takes them, and the rows for which they are defined."""
         model = self.request.model
         x, y, *given = values = [each.values for each in part.parsed]
@@ -118,9 +112,7 @@ class Intake:
             usable = usable if states is None else usable & (states == 0)
         x, y, weights, usable = self._modelled(reader, part, usable)
         if len(dropped := np.flatnonzero(counted & ~usable)):
-            self.dropped.add(
-                np.zeros(len(dropped), int) if groups is None else groups[dropped], lines[dropped]
-            )
+            self.dropped.add(np.zeros(len(dropped), int) if groups is None else groups[dropped], lines[dropped])
         start = self.number << LINE_BITS
         places = start + int(lines[0]) if lines[-1] - lines[0] == len(lines) - 1 else start + lines
         block = Block(Runs.single(len(lines)), x, y, weights, places).where(usable)

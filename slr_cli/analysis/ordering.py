@@ -20,13 +20,7 @@ def _dealt(block: Block, keys: Floats, bounds: Floats) -> tuple[Floats, Ints]:
     """The block's rows by range, and where each range starts. Odd ranges hold the keys equal to a bound."""
     above = np.searchsorted(bounds, keys)
     ranges = 2 * above + (bounds[above] == keys)
-    fields = [
-        keys,
-        block.x,
-        block.y,
-        block.runs.row_groups(),
-        *([] if block.weights is None else [block.weights]),
-    ]
+    fields = [keys, block.x, block.y, block.runs.row_groups(), *([] if block.weights is None else [block.weights])]
     starts = np.concatenate(([0], np.bincount(ranges, minlength=2 * len(bounds)).cumsum()))
     return np.column_stack(fields).take(stable_order(ranges), axis=0), starts
 
@@ -60,10 +54,6 @@ def in_x_order(rows: Rows, fit: Fit, wanted: Bools, store: Store, keeps_ties: bo
     for number in np.flatnonzero(counts.sum(axis=0)).tolist():
         holders = [pieces[at] for at in np.flatnonzero(counts[:, number])]
         # Equal keys need no sorting, so however many they are, they need not be in memory together.
-        batches = (
-            [[holder] for holder in holders]
-            if number % 2 and counts[:, number].sum() > range_rows
-            else [holders]
-        )
+        batches = [[holder] for holder in holders] if number % 2 and counts[:, number].sum() > range_rows else [holders]
         loaders += [partial(_sorted, batch, number, keeps_ties) for batch in batches]
     return Rows(loaders, rows.group_count)

@@ -26,9 +26,7 @@ def _cell(values: Floats, low: float, high: float, count: int) -> Ints:
     return np.minimum(((values - low) * (count / ((high - low) or 1))).astype(np.intp), count - 1)
 
 
-def _clouds(
-    rows: Rows, points: Points, total: float, series_count: int, grid: tuple[int, int] = GRID
-) -> list[Cloud]:
+def _clouds(rows: Rows, points: Points, total: float, series_count: int, grid: tuple[int, int] = GRID) -> list[Cloud]:
     """Every point, or one from each occupied cell of a grid, so that no stray point is hidden."""
     if total <= MOST_POINTS:
         x, y, series = map(np.concatenate, zip(*rows.map(points), strict=True))
@@ -67,14 +65,8 @@ def _residual_panels(study: Study, rows: Rows, per_x: float) -> tuple[Cloud, Clo
     spread = np.sqrt(fit.residual_variance)
 
     def against_x(block: Block) -> tuple[Floats, Floats, Ints]:
-        z = np.nan_to_num(
-            standardized(fit.line.residuals(block), block) / block.runs.each(spread), posinf=0, neginf=0
-        )
-        return (
-            study.fitted.frame.x.true_value(block.x, block.runs.row_groups()) / per_x,
-            z,
-            np.zeros(len(z), int),
-        )
+        z = np.nan_to_num(standardized(fit.line.residuals(block), block) / block.runs.each(spread), posinf=0, neginf=0)
+        return (study.fitted.frame.x.true_value(block.x, block.runs.row_groups()) / per_x, z, np.zeros(len(z), int))
 
     def by_size(block: Block) -> tuple[Floats, Floats, Ints]:
         _, z, series = against_x(block)
@@ -106,18 +98,10 @@ def picture(study: Study) -> Picture:
 
     def points(block: Block) -> tuple[Floats, Floats, Ints]:
         fits = block.runs.spread(block.runs.groups)
-        series = np.broadcast_to(
-            2 * numbers[fits] + (0 if block.parts is None else block.parts), len(block.x)
-        )
-        return (
-            fitted.frame.x.true_value(block.x, fits) / per_x,
-            fitted.frame.y.true_value(block.y, fits),
-            series,
-        )
+        series = np.broadcast_to(2 * numbers[fits] + (0 if block.parts is None else block.parts), len(block.x))
+        return (fitted.frame.x.true_value(block.x, fits) / per_x, fitted.frame.y.true_value(block.y, fits), series)
 
-    clouds = _clouds(
-        fitted.rows.of_groups(results.is_ok), points, fitted.whole.n[groups].sum(), 2 * len(titles)
-    )
+    clouds = _clouds(fitted.rows.of_groups(results.is_ok), points, fitted.whole.n[groups].sum(), 2 * len(titles))
     wild = named_rows(study.data, fitted, fitted.findings.wild_rows) if results.model.method == "ols" else []
     panels = (
         _residual_panels(study, fitted.train.of_groups(results.is_ok), per_x)

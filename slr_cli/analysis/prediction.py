@@ -92,9 +92,7 @@ class RowPrediction:
         reader, counted = sorter.reader, part.counted
         given, *weights = (each.values for each in part.parsed)
         values = Values(reader.styles[0].origin, np.where(counted & (numbers >= 0), given, np.nan))
-        found = (solve_for_x if self.inverse else predict)(
-            line, self.model.options, self._t[numbers], values, *weights
-        )
+        found = (solve_for_x if self.inverse else predict)(line, self.model.options, self._t[numbers], values, *weights)
         found = as_reported(found, line) if self.inverse else found
         causes = [np.isnan(given), numbers < 0, ~np.isfinite(found.value), found.extrapolated == 1]
         remarks = np.select(causes, list(REMARKS), -1)
@@ -106,22 +104,13 @@ class RowPrediction:
     def _blocks(self, sorter: RowSorter, wants_dates: bool) -> Iterator[RowBlock]:
         reader = sorter.reader
         for part in sorter.parts():
-            if (
-                isinstance(reader.styles[0], DateStyle) != wants_dates
-                and not np.isnan(part.parsed[0].values).all()
-            ):
-                kinds = (
-                    "numbers, but the model needs dates"
-                    if wants_dates
-                    else "dates, but the model needs numbers"
-                )
+            if isinstance(reader.styles[0], DateStyle) != wants_dates and not np.isnan(part.parsed[0].values).all():
+                kinds = "numbers, but the model needs dates" if wants_dates else "dates, but the model needs numbers"
                 raise InputError(f"{shown(self.column)} holds {kinds}; choose another column")
             yield self._block(sorter, part)
         word, tally = reader.table.grid.line_word, self._tally
         self.remarks += ["; ".join(notes)] if (notes := decisions(sorter)) else []
-        self.remarks += (
-            [f"{word} {sorter.total_line} is a total, and has no answer"] if sorter.total_line else []
-        )
+        self.remarks += [f"{word} {sorter.total_line} is a total, and has no answer"] if sorter.total_line else []
         for kind, count in sorted(tally.counts.items()):
             self.remarks.append(
                 f"{counted(count, 'row')} with {REMARKS[kind]} ({lines_in_words(word, tally.lines[kind], count)})"
@@ -135,9 +124,7 @@ class RowPrediction:
         if options.date_format and not wants_dates:
             raise InputError("--date-format has no meaning here, since the column to read holds numbers")
         role = Role(wants_dates, may_shift=not (model.options.log or model.options.needs_true_zero))
-        wanted = Wanted(
-            (self.column,), (role,), model.by, model.options.weight_column, weight_is_optional=True
-        )
+        wanted = Wanted((self.column,), (role,), model.by, model.options.weight_column, weight_is_optional=True)
         progress.begin("Predicting", size_of(path))
         try:
             with open_table(source, wanted, options, progress, copies_rows=True) as reader:

@@ -20,22 +20,15 @@ class Questions(NamedTuple):
     solve: list[Typed]
 
     @staticmethod
-    def read(
-        at: Sequence[str], solve: Sequence[str], model: ModelOptions, options: ReadOptions
-    ) -> "Questions":
+    def read(at: Sequence[str], solve: Sequence[str], model: ModelOptions, options: ReadOptions) -> "Questions":
         questions = Questions(
             [read_typed("--at", text, options, may_be_date=True) for text in at],
             [read_typed("--solve", text, options, may_be_date=False) for text in solve],
         )
-        for flag, asked, is_logged in (
-            ("--at", questions.at, model.log_x),
-            ("--solve", questions.solve, model.log_y),
-        ):
+        for flag, asked, is_logged in (("--at", questions.at, model.log_x), ("--solve", questions.solve, model.log_y)):
             for question in asked:
                 if is_logged and question.number <= 0:
-                    raise UsageError(
-                        f"{flag} {question.text} has no logarithm; under --log it must be above 0"
-                    )
+                    raise UsageError(f"{flag} {question.text} has no logarithm; under --log it must be above 0")
         return questions
 
 
@@ -49,8 +42,7 @@ def as_reported(answer: Answer, line: Line) -> Answer:
         return answer
     step = np.where((line.x_max - line.x_min) * line.x_unit >= MICROSECONDS["day"], 1e6, 1)
     dates = [
-        np.where((x >= instants.FIRST) & (x <= instants.LAST), np.round(x / step) * step, np.nan)
-        for x in answer[:-1]
+        np.where((x >= instants.FIRST) & (x <= instants.LAST), np.round(x / step) * step, np.nan) for x in answer[:-1]
     ]
     return Answer._make(
         [*(np.where(line.is_dated, *pair) for pair in zip(dates, answer, strict=False)), answer.extrapolated]
@@ -66,9 +58,7 @@ def _extrapolation(subject: str, line: Line, model: ModelOptions, group: int, is
     is_dated = line.x_unit[group] != 1
     low, high = (_x_in_words(end, is_dated) for end in (np.exp(ends) if model.log_x else ends))
     side = ("before" if is_before else "after") if is_dated else ("below" if is_before else "above")
-    return Notice(
-        "extrapolation", f"{subject} lies {side} the data ({low} to {high}), where the line may not hold."
-    )
+    return Notice("extrapolation", f"{subject} lies {side} the data ({low} to {high}), where the line may not hold.")
 
 
 def answer(
@@ -100,9 +90,7 @@ def answer(
         note(f"--at {at.text}", found, asked)
     for target in questions.solve:
         asked = np.full(len(errors), target.number)
-        found = as_reported(
-            solve_for_x(line, model, t, Values(asked, np.full(len(asked), target.remainder))), line
-        )
+        found = as_reported(solve_for_x(line, model, t, Values(asked, np.full(len(asked), target.remainder))), line)
         solutions.append(dict(zip(fields.SOLUTION, [asked, *map(finite, found)], strict=True)))
         note(f"The x for --solve {target.text}", found, found.value)
     return predictions, solutions

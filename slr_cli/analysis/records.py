@@ -24,8 +24,7 @@ def identity(
     sources: list[str], by: Sequence[str], labels: Sequence[Label | None], errors: list[str | None]
 ) -> Columns:
     groups = {
-        fields.group_field(column): objects([label and label[at] for label in labels])
-        for at, column in enumerate(by)
+        fields.group_field(column): objects([label and label[at] for label in labels]) for at, column in enumerate(by)
     }
     statuses = objects(["error" if error else "ok" for error in errors])
     return {"source": objects(sources), **groups, "status": statuses, "message": objects(errors)}
@@ -46,18 +45,12 @@ def blanked(columns: Columns, is_ok: Bools) -> Columns:
 
 def blanked_answers(answers: list[Columns], is_ok: Bools) -> list[Columns]:
     """The questions stay, so that a failed fit's rows can be told apart."""
-    return [
-        blanked(each, is_ok) | {name: each[name] for name in ("at", "target") if name in each}
-        for each in answers
-    ]
+    return [blanked(each, is_ok) | {name: each[name] for name in ("at", "target") if name in each} for each in answers]
 
 
 def date_fields(line: Line, is_ok: Bools) -> Columns:
     is_dated = line.is_dated & is_ok
     if not is_dated.any():
         return {}
-    units = [
-        UNIT_NAMES[unit] if dated else None
-        for unit, dated in zip(line.x_unit.tolist(), is_dated, strict=True)
-    ]
+    units = [UNIT_NAMES[unit] if dated else None for unit, dated in zip(line.x_unit.tolist(), is_dated, strict=True)]
     return {"x_unit": objects(units), "x_origin": np.where(is_dated, line.x_origin, np.nan)}

@@ -76,24 +76,18 @@ def _checked(document: dict[str, Any], name: str, is_valid: bool) -> Any:
 
 def _texts(document: dict[str, Any], name: str) -> tuple[str, ...]:
     value = document.get(name)
-    return tuple(
-        _checked(document, name, isinstance(value, list) and all(isinstance(each, str) for each in value))
-    )
+    return tuple(_checked(document, name, isinstance(value, list) and all(isinstance(each, str) for each in value)))
 
 
 def _number(document: dict[str, Any], name: str) -> float:
     value: Any = document.get(name)
-    is_number = (
-        type(value) in (int, float) and math.isfinite(value) and (value >= 0 or name not in NEVER_NEGATIVE)
-    )
+    is_number = type(value) in (int, float) and math.isfinite(value) and (value >= 0 or name not in NEVER_NEGATIVE)
     _checked(document, name, is_number or (value is None and name in MAY_BE_NULL))
     return math.nan if value is None else float(value)
 
 
 def _model(document: dict[str, Any]) -> Model:
-    chosen = {
-        name: _checked(document, name, document.get(name) in choices) for name, choices in CHOICES.items()
-    }
+    chosen = {name: _checked(document, name, document.get(name) in choices) for name, choices in CHOICES.items()}
     x_unit = chosen.pop("x_unit")
     x, y = (_checked(document, name, isinstance(document.get(name), str)) for name in "xy")
     weights = _checked(document, "weights", isinstance(document.get("weights"), str | None))
@@ -121,9 +115,7 @@ def load(path: str) -> Model:
             document = json.loads(opening + file.read()) if b"{" in opening[:64] else None
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise InputError(f"{path}: this is not an slr model; {again}")
-        version = _checked(
-            document, "version", type(document.get("version")) is int and document["version"] > 0
-        )
+        version = _checked(document, "version", type(document.get("version")) is int and document["version"] > 0)
         if version > VERSION:
             raise InputError(
                 f"{path}: this model has format version {version}, from a newer slr; upgrade slr to read it"
@@ -132,7 +124,5 @@ def load(path: str) -> Model:
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from error
     except (ValueError, OverflowError, RecursionError) as error:
-        cause = (
-            "it is cut off, or not JSON" if isinstance(error, json.JSONDecodeError | UnicodeError) else error
-        )
+        cause = "it is cut off, or not JSON" if isinstance(error, json.JSONDecodeError | UnicodeError) else error
         raise InputError(f"{path}: this model is damaged ({cause}); {again}") from error

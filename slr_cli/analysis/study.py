@@ -60,33 +60,23 @@ def _results(data: Gathered, fitted: Fitted, questions: Questions, request: FitR
     subjects, errors, model = data.subjects, fitted.errors, request.model
     warnings = warnings_of(data, fitted, request)
     families = [
-        getattr(subject.intake.styles[0], "family", "") if subject.intake.styles else ""
-        for subject in subjects
+        getattr(subject.intake.styles[0], "family", "") if subject.intake.styles else "" for subject in subjects
     ]
     predictions, solutions = answer(questions, fitted.line, model, families, errors, warnings)
     is_ok = np.array([error is None for error in errors])
     undefined = np.full(len(subjects), np.nan)
     statistics = fitted.statistics | {"n_dropped": np.array([subject.dropped for subject in subjects], float)}
     columns = (
-        records.identity(
-            [each.source for each in subjects], request.by, [each.label for each in subjects], errors
-        )
-        | {
-            name: records.objects([each.intake.names[at] for each in subjects])
-            for at, name in enumerate("xy")
-        }
+        records.identity([each.source for each in subjects], request.by, [each.label for each in subjects], errors)
+        | {name: records.objects([each.intake.names[at] for each in subjects]) for at, name in enumerate("xy")}
         | records.settings(model, len(subjects))
         | records.blanked({name: statistics.get(name, undefined) for name in fields.ESTIMATES}, is_ok)
         | records.date_fields(fitted.line, is_ok)
-        | records.blanked(
-            {name: statistics.get(name, undefined) for name in _optional_fields(request)}, is_ok
-        )
+        | records.blanked({name: statistics.get(name, undefined) for name in _optional_fields(request)}, is_ok)
     )
     influential = []
     if request.diagnose and len(subjects) == 1:
-        influential = named_rows(
-            data, fitted, most_influential(fitted.train, fitted.fit, INFLUENTIAL_ROWS_SHOWN)
-        )
+        influential = named_rows(data, fitted, most_influential(fitted.train, fitted.fit, INFLUENTIAL_ROWS_SHOWN))
     return Results(
         columns,
         records.blanked_answers(predictions, is_ok),
@@ -95,10 +85,7 @@ def _results(data: Gathered, fitted: Fitted, questions: Questions, request: FitR
         model,
         fitted.line.is_dated,
         _titles(subjects, request),
-        [
-            "; ".join(dict.fromkeys(filter(None, (share.note for share, _ in each.shares))))
-            for each in subjects
-        ],
+        ["; ".join(dict.fromkeys(filter(None, (share.note for share, _ in each.shares)))) for each in subjects],
         influential,
     )
 

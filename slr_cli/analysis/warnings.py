@@ -59,23 +59,18 @@ def _about_labels(data: Gathered) -> Addressed:
         if subject.label:
             alike[subject.source, "\0".join(subject.label).casefold()].append(group)
     for groups in alike.values():
-        labels = list(
-            dict.fromkeys(", ".join(data.subjects[group].label or ()) for group in groups[:LINES_NAMED])
-        )
+        labels = list(dict.fromkeys(", ".join(data.subjects[group].label or ()) for group in groups[:LINES_NAMED]))
         if len(labels) > 1:
             message = f"{' and '.join(map(shown, labels))} differ only in letter case, and were fitted apart."
             yield from (
-                (group, Notice("similar_labels", f"{message} Spell them alike to join them."))
-                for group in groups
+                (group, Notice("similar_labels", f"{message} Spell them alike to join them.")) for group in groups
             )
 
 
 def _about_wild_rows(data: Gathered, fitted: Fitted) -> Addressed:
     wild, is_influential = fitted.findings.wild_rows, fitted.findings.is_influential
     slopes = fitted.frame.restore(fitted.findings.slope_without, x=-1, y=1)
-    for group, place, t, decides in zip(
-        wild.group, wild.place.tolist(), wild.studentized, is_influential, strict=True
-    ):
+    for group, place, t, decides in zip(wild.group, wild.place.tolist(), wild.studentized, is_influential, strict=True):
         where, line = data.place_in_words(place, group)
         where = where[0].upper() + where[1:]
         way_on = f"Check it; --exclude {line} leaves it out, and --method theil-sen resists it."
@@ -84,9 +79,7 @@ def _about_wild_rows(data: Gathered, fitted: Fitted) -> Addressed:
             message = f"{where} lies {distance} {'above' if t > 0 else 'below'} the line of the other rows"
             yield group, Notice("outlier", f"{message}, which widens every interval. {way_on}", line)
         elif np.isnan(slopes[group]):
-            message = (
-                f"{where} alone decides the slope: every other row has the same x. Gather rows at other x."
-            )
+            message = f"{where} alone decides the slope: every other row has the same x. Gather rows at other x."
             yield group, Notice("influential_row", message, line)
         else:
             change = f"without it the slope is {slopes[group]:.6g}, not {fitted.line.slope[group]:.6g}"
@@ -100,14 +93,8 @@ def _about_fits(fitted: Fitted, model: ModelOptions) -> Addressed:
     try_log = "Look at it with --plot" if model.log else "Look at it with --plot, and try --log"
     try_weights = "Use --se hc3" if model.weights else "Use --se hc3, or model it with --weights or --log y"
     conditions = {
-        "constant_y": (
-            is_flat,
-            "y is the same in every row, so the slope is 0, and R² and p-values are undefined.",
-        ),
-        "few_rows": (
-            fit.n < 4,
-            "With under 4 rows, errors and intervals are undefined or mean little. Gather more.",
-        ),
+        "constant_y": (is_flat, "y is the same in every row, so the slope is 0, and R² and p-values are undefined."),
+        "few_rows": (fit.n < 4, "With under 4 rows, errors and intervals are undefined or mean little. Gather more."),
         "exact_fit": (
             fit.is_exact & (fit.df > 0) & ~is_flat,
             "Every row lies on the line, so the errors are 0 and p-values are undefined. Is y computed from x?",

@@ -20,9 +20,7 @@ def _offered(ctx: click.Context, incomplete: str, wants_sheets: bool) -> list[st
         names = names_in(path, flags.get("sheet"), wants_sheets) if path else []
     except SlrError:
         return []
-    names = [
-        name for name in names if name.isprintable() and name.casefold().startswith(incomplete.casefold())
-    ]
+    names = [name for name in names if name.isprintable() and name.casefold().startswith(incomplete.casefold())]
     # bash inserts a completion as it stands; zsh and fish quote it themselves.
     is_bash = os.environ.get("_SLR_COMPLETE", "").startswith("bash")
     return [re.sub(r"([^\w.,/+-])", r"\\\1", name) for name in names] if is_bash else names

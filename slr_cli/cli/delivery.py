@@ -22,9 +22,7 @@ def print_remarks(results: Results) -> None:
     terminal.complain(*(f"warning: {line}" for line in warning_lines(results)))
 
 
-def print_results(
-    results: Results, format: str | None, get: Sequence[str] = (), extra: Sequence[Section] = ()
-) -> None:
+def print_results(results: Results, format: str | None, get: Sequence[str] = (), extra: Sequence[Section] = ()) -> None:
     if format in (None, "table") and not get:
         terminal.show(lines_of([*sections_of(results), *extra]))
         return
@@ -59,6 +57,4 @@ def write_rows(table: RowTable, path: str, outputs: Outputs) -> None:
             file.writelines(csv_rows(table, to_file=True))
     for name in table.appended_names:
         if name[-1].isdigit():
-            terminal.complain(
-                f"note: the input has a column {name.rpartition('_')[0]}, so the new one is {name}"
-            )
+            terminal.complain(f"note: the input has a column {name.rpartition('_')[0]}, so the new one is {name}")

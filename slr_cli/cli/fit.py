@@ -43,7 +43,8 @@ GROUPS = {
         choice(
             "--method",
             ["ols", "theil-sen"],
-            "Least squares (default), or the median of all pair slopes, which resists outliers but holds every row in memory.",
+            "Least squares (default), or the median of all pair slopes, which resists outliers "
+            "but holds every row in memory.",
         ),
         choice(
             "--se",
@@ -62,9 +63,7 @@ GROUPS = {
     "Evaluation": [
         options.fraction("--train-size", "Fit this share of the rows, and test on the rest."),
         option("--cv", "K", "Add K-fold cross-validation.", type=click.IntRange(2)),
-        option(
-            "--seed", "N", "Seed of the shuffle for those two. Default: 0.", type=click.IntRange(0, 2**32 - 1)
-        ),
+        option("--seed", "N", "Seed of the shuffle for those two. Default: 0.", type=click.IntRange(0, 2**32 - 1)),
         option("--diagnose", None, "Add the ANOVA table, tests and influential rows."),
         option("--explain", None, "Show the working, step by step."),
         option(
@@ -89,13 +88,9 @@ GROUPS = {
 def _given(flags: Flags) -> set[str]:
     """The flags that were given, as CONFLICTS spells them."""
     given = {
-        "--" + name.replace("_", "-")
-        for name, value in flags.items()
-        if value not in (None, ()) and value is not False
+        "--" + name.replace("_", "-") for name, value in flags.items() if value not in (None, ()) and value is not False
     }
-    given |= {
-        f"--{name} {flags[name]}" for name in ("method", "format", "plot", "residuals", "log", "weights")
-    }
+    given |= {f"--{name} {flags[name]}" for name in ("method", "format", "plot", "residuals", "log", "weights")}
     return given | ({"several files"} if len(flags["files"]) > 1 and not flags["pool"] else set())
 
 
@@ -138,9 +133,7 @@ def _check_combination(flags: Flags) -> None:
         raise UsageError("--by names the same column twice")
     if STDOUT in (flags["report"], flags["save"]):
         raise UsageError("--report and --save need a file's name, not -")
-    options.check_extension(
-        "--plot", None if flags["plot"] == STDOUT else flags["plot"], ("png", "svg", "pdf")
-    )
+    options.check_extension("--plot", None if flags["plot"] == STDOUT else flags["plot"], ("png", "svg", "pdf"))
     options.check_extension("--report", flags["report"], ("html", "htm", "xlsx"))
     options.check_extension("--residuals", flags["residuals"], options.ROW_FORMATS)
 
@@ -164,9 +157,7 @@ def _request(flags: Flags) -> FitRequest:
     return FitRequest(**{name: made[name] if name in made else flags[name] for name in FitRequest._fields})
 
 
-@click.command(
-    cls=GroupedCommand, epilog=EXAMPLES, short_help="Fit a line; print its coefficients and metrics."
-)
+@click.command(cls=GroupedCommand, epilog=EXAMPLES, short_help="Fit a line; print its coefficients and metrics.")
 @click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
 def fit(**flags: Any) -> int:
     """Fit a straight line to two columns, and print its coefficients and metrics.

@@ -88,9 +88,7 @@ def _write_files(
 
 
 def run_fit(request: FitRequest, flags: Flags, get: list[str], requirements: list[Requirement]) -> int:
-    paths = [
-        flags[name] for name in ("plot", "residuals", "report", "save") if flags[name] not in (None, STDOUT)
-    ]
+    paths = [flags[name] for name in ("plot", "residuals", "report", "save") if flags[name] not in (None, STDOUT)]
     with Outputs(paths, request.files) as outputs, ExitStack() as stack:
         with terminal.progress_bar() as progress:
             done = stack.enter_context(study(request, progress))

@@ -24,9 +24,7 @@ Each command has its own --help.
 
 
 @click.group(
-    commands=[fit, predict, describe],
-    epilog=EXAMPLES,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    commands=[fit, predict, describe], epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(__version__, prog_name="slr", message="%(prog)s %(version)s")
 def slr() -> None:
@@ -58,9 +56,7 @@ def run(arguments: Sequence[str]) -> int:
         _complain(f"error: {error}")
         return FAILED
     except MemoryError:
-        _complain(
-            "error: there is not enough memory for this input; a CSV file with --method ols needs the least"
-        )
+        _complain("error: there is not enough memory for this input; a CSV file with --method ols needs the least")
         return FAILED
     except ClosedPipe:
         return CLOSED_PIPE

@@ -30,11 +30,7 @@ class GroupedCommand(click.Command):
         # click would keep only the last of a repeated flag.
         given = self.make_parser(ctx).parse_args(list(args))[2]
         for option in given if not ctx.resilient_parsing else ():
-            if (
-                isinstance(option, click.Option)
-                and not (option.multiple or option.is_flag)
-                and given.count(option) > 1
-            ):
+            if isinstance(option, click.Option) and not (option.multiple or option.is_flag) and given.count(option) > 1:
                 raise UsageError(f"{option.opts[0]} is given more than once; keep one")
         return super().parse_args(ctx, args)
 
@@ -48,9 +44,7 @@ class GroupedCommand(click.Command):
 
 def option(name: str, metavar: str | None, help: str, **settings: Any) -> click.Option:
     """An option without a metavar is a switch."""
-    return click.Option(
-        name.split(), metavar=metavar, is_flag=None if metavar else True, help=help, **settings
-    )
+    return click.Option(name.split(), metavar=metavar, is_flag=None if metavar else True, help=help, **settings)
 
 
 def choice(name: str, choices: Sequence[str], help: str, metavar: str | None = None) -> click.Option:
@@ -70,19 +64,12 @@ def fraction(name: str, help: str) -> click.Option:
 def reading_options() -> list[click.Option]:
     return [
         option(
-            "--sheet",
-            "NAME",
-            "Sheet to read. Default: the first that has the columns.",
-            shell_complete=complete_sheet,
+            "--sheet", "NAME", "Sheet to read. Default: the first that has the columns.", shell_complete=complete_sheet
         ),
         option("--delimiter", "C", "Field separator: a character, 'tab' or 'space'."),
         option("--decimal", "C", "Decimal mark: '.' or ','.", type=click.Choice(".,")),
         option("--encoding", "NAME", "Text encoding, if not UTF-8, UTF-16 or Windows-1252."),
-        option(
-            "--date-format",
-            "FMT",
-            "Format of dates in x, as in '%d/%m/%Y'; 'none' reads 20240301 as a number.",
-        ),
+        option("--date-format", "FMT", "Format of dates in x, as in '%d/%m/%Y'; 'none' reads 20240301 as a number."),
         option("--na", "TEXT", "Another mark for a missing value. Repeatable.", multiple=True),
         option("--skip-invalid", None, "Drop rows with unreadable cells instead of stopping."),
         option("--exclude", "LINES", "Read as if these lines were absent: 18,43,2-10.", multiple=True),
@@ -106,9 +93,7 @@ def _line_ranges(texts: Sequence[str]) -> tuple[tuple[int, int], ...]:
     for part in (part for text in texts for part in text.split(",")):
         found = re.fullmatch(r"\s*([0-9]{1,15})\s*(?:-\s*([0-9]{1,15})\s*)?", part)
         if not found or not 0 < int(found[1]) <= int(found[2] or found[1]):
-            raise UsageError(
-                f"--exclude takes line numbers and ranges, as in 18,43,2-10; '{part}' is neither"
-            )
+            raise UsageError(f"--exclude takes line numbers and ranges, as in 18,43,2-10; '{part}' is neither")
         ranges.append((int(found[1]), int(found[2] or found[1])))
     return tuple(ranges)
 

@@ -21,12 +21,7 @@ GROUPS = {
     "Columns": [
         option("--x", "COL", "The column of x. Default: the model's.", shell_complete=complete_column),
         option("--inverse", None, "Read y, and solve for x."),
-        option(
-            "--y",
-            "COL",
-            "The column of y, with --inverse. Default: the model's.",
-            shell_complete=complete_column,
-        ),
+        option("--y", "COL", "The column of y, with --inverse. Default: the model's.", shell_complete=complete_column),
     ],
     "Reading": options.reading_options(),
     "Model": [options.fraction("--level", "Confidence level of the intervals. Default: the model's.")],
@@ -40,10 +35,7 @@ GROUPS = {
 
 def _check_combination(flags: Flags, has_questions: bool) -> None:
     if has_questions:
-        about_files = {"file", "x", "y", "inverse", "output", *ReadOptions._fields} - {
-            "decimal",
-            "date_format",
-        }
+        about_files = {"file", "x", "y", "inverse", "output", *ReadOptions._fields} - {"decimal", "date_format"}
         for name in (name for name in sorted(about_files) if flags[name]):
             given = "a FILE" if name == "file" else f"--{name.replace('_', '-')}, which is about a FILE"
             raise UsageError(f"--at and --solve cannot be used with {given}; ask for one or the other")

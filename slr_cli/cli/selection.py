@@ -53,8 +53,6 @@ def requirement(text: str, available: Collection[str]) -> Requirement:
         return Requirement(text, field, operator, *_value(field, value))
     except (ValueError, OverflowError) as error:
         needed = (
-            "true or false"
-            if field in fields.BOOLEANS
-            else "a number" + " or an ISO date" * (field in fields.INSTANTS)
+            "true or false" if field in fields.BOOLEANS else "a number" + " or an ISO date" * (field in fields.INSTANTS)
         )
         raise UsageError(f"--require compares {field} with {needed}, not '{value}'") from error

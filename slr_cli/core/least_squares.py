@@ -79,12 +79,8 @@ class Fit(NamedTuple):
 
 def _is_rounding(mse: Floats, moments: Moments, slope: Floats, frame: Frame) -> Bools:
     """Whether the residuals are no more than the rounding of the data to float64."""
-    x_size = np.maximum(abs(moments.x_min), abs(moments.x_max)) + abs(
-        np.ldexp(frame.x.shift, -frame.x.exponent)
-    )
-    y_size = np.maximum(abs(moments.y_min), abs(moments.y_max)) + abs(
-        np.ldexp(frame.y.shift, -frame.y.exponent)
-    )
+    x_size = np.maximum(abs(moments.x_min), abs(moments.x_max)) + abs(np.ldexp(frame.x.shift, -frame.x.exponent))
+    y_size = np.maximum(abs(moments.y_min), abs(moments.y_max)) + abs(np.ldexp(frame.y.shift, -frame.y.exponent))
     rounding = np.finfo(float).eps * (y_size + abs(slope) * x_size)
     rise = abs(slope) * (moments.x_max - moments.x_min)
     limit: Floats = np.minimum(rounding, 1e-9 * rise)

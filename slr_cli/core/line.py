@@ -115,11 +115,7 @@ def _noise(line: Line, model: ModelOptions, weights: Floats | None) -> Floats:
     """The spread of a new observation, leaving aside any weight that depends on x."""
     if model.weight_column is None:
         return line.noise
-    return (
-        line.noise * np.nan
-        if weights is None
-        else np.where(weights > 0, line.noise / np.sqrt(weights), np.nan)
-    )
+    return line.noise * np.nan if weights is None else np.where(weights > 0, line.noise / np.sqrt(weights), np.nan)
 
 
 def predict(line: Line, model: ModelOptions, t: Floats, at: Values, weights: Floats | None = None) -> Answer:
@@ -133,9 +129,7 @@ def predict(line: Line, model: ModelOptions, t: Floats, at: Values, weights: Flo
     return Answer._make([*_unlog([y, y - one, y + one, y - mean, y + mean], model.log_y), line.is_outside(x)])
 
 
-def _fieller(
-    line: Line, t: Floats, x: Floats, noise: Floats, growth: tuple[Floats, Floats], side: int
-) -> Floats:
+def _fieller(line: Line, t: Floats, x: Floats, noise: Floats, growth: tuple[Floats, Floats], side: int) -> Floats:
     """Where a band crosses the level that the line reaches at x; NaN if the crossings bound no interval.
 
     At x + s the band's variance is that of the line plus noise² · (1 + growth[0]·s + growth[1]·s²).
@@ -151,9 +145,7 @@ def _fieller(
     return np.where(a > 0, x + reach * step, np.nan)
 
 
-def _observation_limit(
-    line: Line, model: ModelOptions, t: Floats, x: Floats, noise: Floats, side: int
-) -> Floats:
+def _observation_limit(line: Line, model: ModelOptions, t: Floats, x: Floats, noise: Floats, side: int) -> Floats:
     """Fieller's limit for one observation, whose weight is that at the limit's own x."""
     power, zero = model.weight_power, np.zeros_like(x)
     if not power:
@@ -175,9 +167,7 @@ def _observation_limit(
     return np.where(unsettled, np.nan, limit)
 
 
-def solve_for_x(
-    line: Line, model: ModelOptions, t: Floats, target: Values, weights: Floats | None = None
-) -> Answer:
+def solve_for_x(line: Line, model: ModelOptions, t: Floats, target: Values, weights: Floats | None = None) -> Answer:
     """The x at which the line reaches y, with Fieller's limits."""
     x = (target.measured_from(line.y_origin, model.log_y) - line.height) / line.slope
     x = np.where(np.isfinite(x), x, np.nan)

@@ -21,11 +21,7 @@ def coefficients(line: Line, has_intercept: bool, level: float) -> Statistics:
     margin = t_critical(1 - level, line.df) * se
     parts = {"": estimate, "_se": se, "_t": t, "_p": t_tail(t, line.df)}
     parts |= {"_low": estimate - margin, "_high": estimate + margin}
-    return {
-        name + suffix: both[at]
-        for at, name in enumerate(("slope", "intercept"))
-        for suffix, both in parts.items()
-    }
+    return {name + suffix: both[at] for at, name in enumerate(("slope", "intercept")) for suffix, both in parts.items()}
 
 
 def errors(prefix: str, found: Errors, frame: Frame) -> Statistics:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats, Ints
+from slr_cli.arrays import Floats, Ints, quietly
 from slr_cli.core.distributions import NORMAL_DF, t_critical
 from slr_cli.core.rows import Block, Rows
+from slr_cli.parallel import ordered_map
 
 LEAST_SAMPLE = 50_000
 
@@ -112,7 +113,11 @@ class _PairSlopes:
         return sorted(pivots)
 
     def _narrow(self, ranks: list[int], low: _Cut, high: _Cut, pivots: list[float]) -> dict[int, float]:
-        cuts = [low, *(self.cut(pivot) for pivot in pivots if low.slope < pivot < high.slope), high]
+        cuts = [
+            low,
+            *ordered_map(quietly(self.cut), [pivot for pivot in pivots if low.slope < pivot < high.slope]),
+            high,
+        ]
         found: dict[int, float] = {}
         for left, right in pairwise(cuts):
             here = [rank for rank in ranks if left.below <= rank < right.below and rank not in found]
@@ -141,9 +146,7 @@ def _fit_one(x: Floats, y: Floats, z: float) -> tuple[float, float, float, float
     if not count:
         return np.nan, np.nan, np.nan, np.nan
     # Sen's interval, from the variance of Kendall's S with ties.
-    variance = (
-        _kendall_term(np.array([len(x)])) - _kendall_term(_tie_sizes(x)) - _kendall_term(_tie_sizes(y))
-    ) / 18
+    variance = (_kendall_term(np.array([len(x)])) - _kendall_term(_tie_sizes(x)) - _kendall_term(_tie_sizes(y))) / 18
     has_interval = variance >= 0 and len(x) > 2 and z > 0
     ranks = [(count - 1) // 2, count // 2]
     if has_interval:

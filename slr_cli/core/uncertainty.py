@@ -24,9 +24,7 @@ class Uncertainty(NamedTuple):
 
 def _from_variance(fit: Fit, variance: Floats, df: Floats) -> Uncertainty:
     line = fit.line
-    return Uncertainty(
-        line.center, np.sqrt(variance * line.center_leverage), np.sqrt(variance / line.sxx), df
-    )
+    return Uncertainty(line.center, np.sqrt(variance * line.center_leverage), np.sqrt(variance / line.sxx), df)
 
 
 def classic(fit: Fit) -> Uncertainty:
@@ -61,9 +59,7 @@ def hc3(rows: Rows, fit: Fit) -> Uncertainty:
 
     uncertainty = _sandwich(fit, rows.sums(terms, 3))
     undefined = np.where(fit.sums.max_leverage < FULL_LEVERAGE, 1, np.nan)
-    return uncertainty._replace(
-        pivot_se=uncertainty.pivot_se * undefined, slope_se=uncertainty.slope_se * undefined
-    )
+    return uncertainty._replace(pivot_se=uncertainty.pivot_se * undefined, slope_se=uncertainty.slope_se * undefined)
 
 
 class _MovingSums:

@@ -94,9 +94,7 @@ def _merged_before(moments: Moments) -> Moments:
 
     def shifted(table: Moments, by: int) -> Moments:
         fields = zip(table, NO_ROWS, strict=True)
-        return Moments(
-            *(np.hstack([np.tile(none, (len(field), by)), field[:, :-by]]) for field, none in fields)
-        )
+        return Moments(*(np.hstack([np.tile(none, (len(field), by)), field[:, :-by]]) for field, none in fields))
 
     merged, reach = shifted(moments, 1), 1
     while reach < moments.n.shape[1]:

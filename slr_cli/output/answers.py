@@ -34,14 +34,11 @@ def _intervals(answer: Record, name: str, level: float, is_dated: bool) -> Table
 
 def _prediction(answer: Record, fit: Record, model: ModelOptions) -> Section:
     at = wording.x_value(answer["at"], bool(fit.get("x_unit")), 15)
-    digits = wording.digits_to_show(
-        answer["predicted"], answer["predicted_mean_high"] - answer["predicted_mean_low"]
-    )
+    digits = wording.digits_to_show(answer["predicted"], answer["predicted_mean_high"] - answer["predicted_mean_low"])
     median = " (the median)" * model.log_y
     section: Section = [
         Paragraph(
-            f"At {fit['x']} = {at}, {fit['y']} is {wording.brief(answer['predicted'], digits)}{median}",
-            "heading",
+            f"At {fit['x']} = {at}, {fit['y']} is {wording.brief(answer['predicted'], digits)}{median}", "heading"
         ),
         _intervals(answer, "predicted", model.level, False),
     ]
@@ -53,11 +50,7 @@ def _prediction(answer: Record, fit: Record, model: ModelOptions) -> Section:
 def _caveats(answer: Record, fit: Record, model: ModelOptions) -> Iterator[str]:
     if fit["slope_low"] <= 0 <= fit["slope_high"]:
         yield "The slope is not clearly different from zero, so x has no limits: the line may never get there."
-    elif (
-        math.isnan(answer["solved_low"])
-        and not math.isnan(answer["solved_mean_low"])
-        and not why_no_interval(model)
-    ):
+    elif math.isnan(answer["solved_low"]) and not math.isnan(answer["solved_mean_low"]) and not why_no_interval(model):
         yield f"With weights {model.weights}, one observation's band gives no limits here."
     if fit.get("x_unit") and answer["solved"] < fit["x_origin"]:
         trend = "rising" if fit["slope"] > 0 else "falling"

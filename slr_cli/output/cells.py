@@ -32,9 +32,7 @@ def as_text(name: str, values: Array, is_dated: Bools | bool) -> Strings:
     is_instant = defined & is_dated & (name in fields.INSTANTS)
     text = arrow.cast(arrow.from_numpy(values + 0.0, defined & ~is_instant), pa.string())
     if is_instant.any():
-        moments = arrow.from_numpy(np.where(is_instant, values, 0).round().astype(np.int64)).view(
-            pa.timestamp("us")
-        )
+        moments = arrow.from_numpy(np.where(is_instant, values, 0).round().astype(np.int64)).view(pa.timestamp("us"))
         iso = arrow.replace(arrow.replace(arrow.cast(moments, pa.string()), ".000000", ""), " ", "T")
         text = arrow.where(is_instant, iso, text)
     return text
@@ -60,9 +58,7 @@ def defused(text: Strings) -> Strings:
     runs = arrow.matches(text, RUNS_AS_FORMULA)
     if not runs.any():
         return text
-    return arrow.where(
-        runs & ~arrow.matches(text, IS_NUMBER), arrow.join([arrow.scalar("'"), text], ""), text
-    )
+    return arrow.where(runs & ~arrow.matches(text, IS_NUMBER), arrow.join([arrow.scalar("'"), text], ""), text)
 
 
 def quoted(text: Strings, delimiter: str) -> Strings:

@@ -64,9 +64,7 @@ def _tick(value: float, step: float, largest: float) -> str:
 def _log_ticks(low: float, high: float) -> list[float]:
     decades = (high - low) / math.log(10)
     locator = (
-        ticker.LogLocator(subs=(1, 2, 5) if decades < 3 else (1,), numticks=8)
-        if decades > 1
-        else ticker.MaxNLocator(6)
+        ticker.LogLocator(subs=(1, 2, 5) if decades < 3 else (1,), numticks=8) if decades > 1 else ticker.MaxNLocator(6)
     )
     ticks = locator.tick_values(*np.exp(np.clip([low, high], -700, 700)))
     return [float(tick) for tick in ticks if tick > 0 and low <= math.log(tick) <= high]
@@ -81,15 +79,12 @@ def _set_ticks(axis: Axis, is_log: bool = False, is_dated: bool = False, most: i
     elif is_log:
         ticks = _log_ticks(low, high)
         axis.set_ticks(
-            np.log(ticks),
-            [_tick(tick, min(tick, ticks[-1] - ticks[0]) / 10 or tick, ticks[-1]) for tick in ticks],
+            np.log(ticks), [_tick(tick, min(tick, ticks[-1] - ticks[0]) / 10 or tick, ticks[-1]) for tick in ticks]
         )
     else:
         step, largest = (high - low) / 10, max(-low, high)
         axis.set_major_locator(
-            ticker.MaxNLocator(
-                most if len(_tick(high, step, largest)) < 12 else most // 2, steps=[1, 2, 5, 10]
-            )
+            ticker.MaxNLocator(most if len(_tick(high, step, largest)) < 12 else most // 2, steps=[1, 2, 5, 10])
         )
         axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: _tick(value, step, largest)))
 
@@ -117,12 +112,7 @@ def _draw_cloud(
     if cloud.counts is not None and np.count_nonzero(cloud.counts > 2) > 1000:
         is_stray = _draw_density(axes, cloud, colour)
         x, y = x[is_stray], y[is_stray]
-    style: dict[str, Any] = {
-        "color": colour,
-        "mfc": "white" if hollow else colour,
-        "mew": 1.3 * hollow,
-        "alpha": 0.8,
-    }
+    style: dict[str, Any] = {"color": colour, "mfc": "white" if hollow else colour, "mew": 1.3 * hollow, "alpha": 0.8}
     axes.plot(x, y, marker, ms=size, rasterized=len(x) > 2000, **style)
     axes.plot([], [], marker, ms=7, label=label, **style)
 
@@ -130,9 +120,7 @@ def _draw_cloud(
 def _draw_bands(axes: Axes, curve: Curve, colour: str, level: str, is_alone: bool) -> None:
     if np.isfinite(curve.mean_low).any():
         label = f"{level} band for the line" if is_alone else None
-        axes.fill_between(
-            curve.x, curve.mean_low, curve.mean_high, color=colour, alpha=0.16, lw=0, label=label
-        )
+        axes.fill_between(curve.x, curve.mean_low, curve.mean_high, color=colour, alpha=0.16, lw=0, label=label)
     if is_alone and np.isfinite(curve.low).any():
         axes.plot(curve.x, curve.low, "--", color="#666666", lw=1, label=f"{level} band for one observation")
         axes.plot(curve.x, curve.high, "--", color="#666666", lw=1)
@@ -157,14 +145,10 @@ def _draw_fit(axes: Axes, results: Results, picture: Picture) -> None:
         axes.plot([], [], "o", color=INK, mfc="white", label="hollow: test rows")
     if len(picture.curves) > len(picture.series):
         segments = [np.column_stack(curve[:2]) for curve in picture.curves]
-        axes.add_collection(
-            LineCollection(segments, colors=INK, lw=0.7, alpha=0.5, zorder=3, label="fitted lines")
-        )
+        axes.add_collection(LineCollection(segments, colors=INK, lw=0.7, alpha=0.5, zorder=3, label="fitted lines"))
     else:
         for curve, colour in zip(picture.curves, [INK] if is_alone else COLOURS, strict=False):
-            axes.plot(
-                curve.x, curve.y, color=colour, lw=2, zorder=3, label="fitted line" if is_alone else None
-            )
+            axes.plot(curve.x, curve.y, color=colour, lw=2, zorder=3, label="fitted line" if is_alone else None)
             _draw_bands(axes, curve, colour, wording.percent(results.model.level), is_alone)
     if picture.flagged:
         x, y = zip(*((row.x, row.y) for row in picture.flagged), strict=True)
@@ -181,15 +165,8 @@ def _draw_fit(axes: Axes, results: Results, picture: Picture) -> None:
         )
     for row in picture.flagged if len(picture.flagged) <= MOST_FLAGS_NAMED else []:
         side = -1 if row.x > np.mean(axes.dataLim.intervalx) else 1
-        options: dict[str, Any] = {
-            "ha": "right" if side < 0 else "left",
-            "va": "center",
-            "color": FLAG,
-            "size": 10,
-        }
-        axes.annotate(
-            labels.label(row.place), (row.x, row.y), (11 * side, 0), textcoords="offset points", **options
-        )
+        options: dict[str, Any] = {"ha": "right" if side < 0 else "left", "va": "center", "color": FLAG, "size": 10}
+        axes.annotate(labels.label(row.place), (row.x, row.y), (11 * side, 0), textcoords="offset points", **options)
 
 
 def _draw_panels(left: Axes, right: Axes, residuals: Cloud, quantiles: Cloud) -> None:
@@ -204,9 +181,7 @@ def _draw_panels(left: Axes, right: Axes, residuals: Cloud, quantiles: Cloud) ->
 
 def _figure(results: Results, picture: Picture) -> Figure:
     model, (x_name, y_name) = results.model, labels.axis_names(results)
-    figure = Figure(
-        (10, 9 if picture.residuals else 5.625), layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.15)
-    )
+    figure = Figure((10, 9 if picture.residuals else 5.625), layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.15))
     grid = figure.add_gridspec(2, 2, height_ratios=(5, 3)) if picture.residuals else figure.add_gridspec(1, 2)
     main = figure.add_subplot(grid[0, :])
     _draw_fit(main, results, picture)
@@ -224,9 +199,7 @@ def _figure(results: Results, picture: Picture) -> Figure:
     title = labels.title(results)
     main.set_title(title, size=min(16, 900 / width(title)), weight="bold", loc="left", pad=28)
     subtitle = labels.subtitle(results, len(picture.curves))
-    main.annotate(
-        subtitle, (0, 1), (0, 9), xycoords="axes fraction", textcoords="offset points", color="#555555"
-    )
+    main.annotate(subtitle, (0, 1), (0, 9), xycoords="axes fraction", textcoords="offset points", color="#555555")
     handles, names = main.get_legend_handles_labels()
     columns = len(names) if len(names) <= 4 else 3 if len(names) <= 6 else 4
     figure.legend(handles, names, loc="outside lower center", ncols=columns, fontsize=10.5)

@@ -5,12 +5,7 @@ from slr_cli.output import wording
 from slr_cli.output.document import Paragraph, Section, Table
 from slr_cli.result import ColumnSummary, Description
 
-DELIMITERS = {
-    ",": "comma-separated",
-    ";": "semicolon-separated",
-    "\t": "tab-separated",
-    " ": "aligned with spaces",
-}
+DELIMITERS = {",": "comma-separated", ";": "semicolon-separated", "\t": "tab-separated", " ": "aligned with spaces"}
 
 
 def _statistics(column: ColumnSummary) -> list[str]:
@@ -28,8 +23,7 @@ def description_sections(found: Description) -> list[Section]:
     layout = [DELIMITERS.get(found.delimiter, f"separated by {found.delimiter}")] if found.delimiter else []
     labels = [f"{at} {column.name}" for at, column in enumerate(found.columns, 1)]
     counts = [
-        [column.kind, f"{column.filled:,}", f"{column.missing:,}", f"{column.unreadable:,}"]
-        for column in found.columns
+        [column.kind, f"{column.filled:,}", f"{column.missing:,}", f"{column.unreadable:,}"] for column in found.columns
     ]
     shown = 4 if any(column.unreadable for column in found.columns) else 3
     kinds = [[label, *row[:shown]] for label, row in zip(labels, counts, strict=True)]

@@ -10,11 +10,7 @@ from slr_cli.result import Results
 ALPHA = 0.01
 TESTS = {
     "curvature_p": ("Curvature", "no sign of a bend", "the points bend"),
-    "lack_of_fit_p": (
-        "Lack of fit",
-        "the line suits the mean at each x",
-        "the means at each x stray from the line",
-    ),
+    "lack_of_fit_p": ("Lack of fit", "the line suits the mean at each x", "the means at each x stray from the line"),
     "breusch_pagan_p": ("Breusch–Pagan", "no sign of uneven scatter", "the scatter changes with x"),
     "jarque_bera_p": ("Jarque–Bera", "no sign of non-normal residuals", "the residuals are not normal"),
 }

@@ -26,9 +26,7 @@ def explanation_sections(results: Results, working: Working) -> list[Section]:
     steps: dict[str, Section] = {}
     if model.has_intercept:
         steps["The means"] = [
-            formula(
-                f"mean {v}", f"Σ{w}{v} / {'Σw' if w else 'n'}", f"{sums[v]} / {sums['weight']}", f"{v}_mean"
-            )
+            formula(f"mean {v}", f"Σ{w}{v} / {'Σw' if w else 'n'}", f"{sums[v]} / {sums['weight']}", f"{v}_mean")
             for v in "xy"
         ]
         steps["The variance of x, and the covariance"] = [
@@ -38,10 +36,7 @@ def explanation_sections(results: Results, working: Working) -> list[Section]:
         at_means = f"{operand(fit['y_mean'])} - {operand(fit['slope'])} × {operand(fit['x_mean'])}"
         steps["The line"] = [
             formula(
-                "slope",
-                "covariance / variance",
-                f"{operand(fit['covariance'])} / {show(fit['x_variance'])}",
-                "slope",
+                "slope", "covariance / variance", f"{operand(fit['covariance'])} / {show(fit['x_variance'])}", "slope"
             ),
             formula("intercept", "mean y - slope × mean x", at_means, "intercept"),
         ]

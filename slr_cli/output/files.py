@@ -29,11 +29,7 @@ def _failure_explained(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = (
-            "its folder does not exist; make it first"
-            if isinstance(error, FileNotFoundError)
-            else error.strerror
-        )
+        cause = "its folder does not exist; make it first" if isinstance(error, FileNotFoundError) else error.strerror
         raise OutputError(f"cannot write {path}: {cause or error}") from error
 
 
@@ -82,10 +78,7 @@ class Outputs:
 
     @contextmanager
     def open(self, path: str) -> Iterator[IO[bytes]]:
-        with (
-            _failure_explained(path),
-            open(self.drafts.get(path, path), "wb" if path in self.drafts else "ab") as file,
-        ):
+        with _failure_explained(path), open(self.drafts.get(path, path), "wb" if path in self.drafts else "ab") as file:
             yield file
 
     def commit(self) -> None:

@@ -20,9 +20,7 @@ def _first_fit(results: Results) -> wording.Record:
 
 def axis_names(results: Results) -> tuple[str, str]:
     fit, model = _first_fit(results), results.model
-    return label(fit["x"], 70) + " (log scale)" * model.log_x, label(
-        fit["y"], 34
-    ) + " (log scale)" * model.log_y
+    return label(fit["x"], 70) + " (log scale)" * model.log_x, label(fit["y"], 34) + " (log scale)" * model.log_y
 
 
 def title(results: Results) -> str:
@@ -34,9 +32,7 @@ def title(results: Results) -> str:
 
 def subtitle(results: Results, curves_drawn: int) -> str:
     fit, fits = _first_fit(results), int(results.is_ok.sum())
-    rows = counted(
-        int(results.columns["n"][results.is_ok].sum()), "training row" if "test_n" in fit else "row"
-    )
+    rows = counted(int(results.columns["n"][results.is_ok].sum()), "training row" if "test_n" in fit else "row")
     if fits > 1:
         first = f"{fits:,} fits" + f" (the first {curves_drawn} lines drawn)" * (curves_drawn < fits)
     else:

@@ -17,9 +17,7 @@ def json_lines(results: Results) -> Iterator[bytes]:
     import json
 
     def records(columns: Columns, batch: slice) -> list[dict[str, object]]:
-        values = [
-            cells.as_values(name, column[batch], results.is_dated[batch]) for name, column in columns.items()
-        ]
+        values = [cells.as_values(name, column[batch], results.is_dated[batch]) for name, column in columns.items()]
         return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
 
     for start in range(0, len(results.titles), BATCH):
@@ -48,9 +46,7 @@ def flattened(results: Results) -> tuple[Columns, Bools]:
     return flat, np.repeat(results.is_dated, repeats)
 
 
-def _lines(
-    flat: Columns, is_dated: Bools, names: Sequence[str], delimiter: str
-) -> Iterator[bytes | memoryview]:
+def _lines(flat: Columns, is_dated: Bools, names: Sequence[str], delimiter: str) -> Iterator[bytes | memoryview]:
     def render(start: int) -> memoryview:
         batch, texts = slice(start, start + BATCH), []
         for name in names:

@@ -22,10 +22,7 @@ short = partial(number, digits=4)
 # For each table: its heading, and each column's field, title and format.
 Spec = dict[str, tuple[str, Callable[[float], str]]]
 EXTRA_TABLES: dict[str, Spec] = {
-    "Scaled to 0-1": {
-        "scaled_slope": ("Weight (slope)", number),
-        "scaled_intercept": ("Bias (intercept)", number),
-    },
+    "Scaled to 0-1": {"scaled_slope": ("Weight (slope)", number), "scaled_intercept": ("Bias (intercept)", number)},
     **{
         heading: {
             size: (title, wording.count),
@@ -50,24 +47,16 @@ EXTRA_TABLES: dict[str, Spec] = {
 def _table(results: Results, cells: dict[str, list[str]]) -> Table:
     failed = ["failed"] + [""] * (len(cells) - 1)
     rows = zip(results.titles, results.is_ok.tolist(), zip(*cells.values(), strict=True), strict=True)
-    return Table(
-        ["", *cells], [[source_in_words(title), *(row if is_ok else failed)] for title, is_ok, row in rows]
-    )
+    return Table(["", *cells], [[source_in_words(title), *(row if is_ok else failed)] for title, is_ok, row in rows])
 
 
 def _formatted(columns: Columns, spec: Spec) -> dict[str, list[str]]:
-    return {
-        title: [*map(format, columns[name].tolist())]
-        for name, (title, format) in spec.items()
-        if name in columns
-    }
+    return {title: [*map(format, columns[name].tolist())] for name, (title, format) in spec.items() if name in columns}
 
 
 def _intervals(columns: Columns, name: str, dated: list[bool]) -> list[str]:
     ends = columns[f"{name}_low"].tolist(), columns[f"{name}_high"].tolist()
-    return [
-        wording.interval(low, high, is_dated, 4) for low, high, is_dated in zip(*ends, dated, strict=True)
-    ]
+    return [wording.interval(low, high, is_dated, 4) for low, high, is_dated in zip(*ends, dated, strict=True)]
 
 
 def _main_table(results: Results) -> Table:
@@ -77,9 +66,7 @@ def _main_table(results: Results) -> Table:
     if model.method == "ols" and model.level == ModelOptions().level:
         cells |= _formatted(columns, {"slope_se": ("Std. error", short)})
     else:
-        cells[f"{wording.percent(model.level)} interval"] = _intervals(
-            columns, "slope", [False] * len(results.titles)
-        )
+        cells[f"{wording.percent(model.level)} interval"] = _intervals(columns, "slope", [False] * len(results.titles))
     if model.method == "ols":
         cells |= _formatted(columns, {"slope_p": ("p-value", wording.p_value)})
     if model.has_intercept:
@@ -105,10 +92,7 @@ def _answer_sections(results: Results, fit: wording.Record) -> Iterator[Section]
             "the line": _intervals(answer, f"{name}_mean", dated),
         }
         reasons = [why_no_interval(results.model)]
-        if (
-            name == "solved"
-            and ((results.columns["slope_low"] <= 0) & (results.columns["slope_high"] >= 0)).any()
-        ):
+        if name == "solved" and ((results.columns["slope_low"] <= 0) & (results.columns["slope_high"] >= 0)).any():
             reasons.append("Where the slope is not clearly different from zero, x has no limits.")
         notes = [Paragraph(reason, "note", 2) for reason in reasons if reason]
         yield [Paragraph(heading, "heading"), _table(results, cells), *notes]
@@ -150,16 +134,13 @@ def _heading(results: Results, fit: wording.Record) -> Section:
     x_name += f", in {fit['x_unit']}s since each fit's first date" if fit.get("x_unit") else ""
     sources = set(columns["source"])
     by = ", ".join(
-        name.removeprefix(fields.group_field(""))
-        for name in columns
-        if name.startswith(fields.group_field(""))
+        name.removeprefix(fields.group_field("")) for name in columns if name.startswith(fields.group_field(""))
     )
-    counts = source_in_words(sources.pop()) if len(sources) == 1 else counted(len(sources), "file")
-    counts += f"{f' by {by}' if by else ''}: {counted(int(results.is_ok.sum()), 'fit')} of {np.nansum(columns['n']):,.0f} rows"
+    source = source_in_words(sources.pop()) if len(sources) == 1 else counted(len(sources), "file")
+    fits = counted(int(results.is_ok.sum()), "fit")
+    counts = f"{source}{f' by {by}' if by else ''}: {fits} of {np.nansum(columns['n']):,.0f} rows"
     if "n_dropped" in columns:
-        counts += (
-            f", {wording.count(dropped) if (dropped := np.nansum(columns['n_dropped'])) else 'none'} dropped"
-        )
+        counts += f", {wording.count(dropped) if (dropped := np.nansum(columns['n_dropped'])) else 'none'} dropped"
     method = wording.method(model) + ["R² is uncentred"] * (not model.has_intercept)
     return [
         Paragraph(f"{wording.term(y.pop() if len(y) == 1 else 'y', model.log_y)} against {x_name}", "title"),

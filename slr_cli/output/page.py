@@ -38,18 +38,16 @@ def _element(block: Paragraph | Table) -> str:
         for label, *cells in block.rows
     )
     kind = "prose" if block.ends_in_text else "numbers"
-    return (
-        f'<table class="{kind}"><thead><tr>{header}</tr></thead><tbody>\n'
-        + "\n".join(rows)
-        + "\n</tbody></table>"
-    )
+    return f'<table class="{kind}"><thead><tr>{header}</tr></thead><tbody>\n' + "\n".join(rows) + "\n</tbody></table>"
 
 
 def page(results: Results, sections: Sequence[Section], picture: Picture) -> bytes:
     chart = io.BytesIO()
     write_chart(chart, "svg", results, picture)
     title = _text(labels.title(results))
-    image = f'<img alt="Chart of {title}" src="data:image/svg+xml;base64,{base64.b64encode(chart.getvalue()).decode()}">'
+    image = (
+        f'<img alt="Chart of {title}" src="data:image/svg+xml;base64,{base64.b64encode(chart.getvalue()).decode()}">'
+    )
     heading, *rest = filter(None, sections)
     # Warnings go above the chart, where they cannot be missed.
     warnings = [each for each in rest if isinstance(each[0], Paragraph) and each[0].style == "warning"]

@@ -23,9 +23,7 @@ def unmet(results: Results, requirements: list[Requirement]) -> list[str]:
         if name in fields.PREDICTION + fields.SOLUTION:
             applies &= np.tile([name in answer for answer in answers], len(results.titles))
         if values.dtype == object:
-            holds = np.array(
-                [value is not None and COMPARISONS[operator](value, wanted) for value in values], bool
-            )
+            holds = np.array([value is not None and COMPARISONS[operator](value, wanted) for value in values], bool)
         else:
             # A p-value of 0 stands for one below the range of float64, which is still above 0.
             compared = np.where(values == 0, 5e-324, values) if name.endswith("_p") else values
@@ -34,13 +32,7 @@ def unmet(results: Results, requirements: list[Requirement]) -> list[str]:
         failed = np.flatnonzero(applies & ~holds)
         named = failed[:MOST_NAMED]
         for row, value in zip(named, cells.as_values(name, values[named], is_dated[named]), strict=True):
-            shown = (
-                "below 1e-308"
-                if values[row] == 0 and value is None
-                else "undefined"
-                if value is None
-                else value
-            )
+            shown = "below 1e-308" if values[row] == 0 and value is None else "undefined" if value is None else value
             lines.append(f"{results.titles[fits[row]]}: {text} does not hold: {name} is {shown}")
         if len(failed) > MOST_NAMED:
             lines.append(f"{text} fails {len(failed) - MOST_NAMED:,} more times")

@@ -19,8 +19,7 @@ def _render(block: RowBlock, table: RowTable, delimiter: str, defuse: bool) -> m
         texts = [column.text for column in block.columns()]
         is_from_text = table.delimiter is not None
         copied = [
-            cells.quoted(cells.defused(text) if defuse and not is_from_text else text, delimiter)
-            for text in texts
+            cells.quoted(cells.defused(text) if defuse and not is_from_text else text, delimiter) for text in texts
         ]
     appended = []
     for name, values in block.appended.items():
@@ -31,15 +30,9 @@ def _render(block: RowBlock, table: RowTable, delimiter: str, defuse: bool) -> m
             text = cells.quoted(arrow.replace(text, ".", ","), delimiter)
         appended.append(text)
     rows = arrow.join(copied + appended, delimiter)
-    if (
-        block.verbatim
-        and len(table.names) > 1
-        and (is_empty := np.diff(arrow.unpack_strings(copied[0])[0]) == 0).any()
-    ):
+    if block.verbatim and len(table.names) > 1 and (is_empty := np.diff(arrow.unpack_strings(copied[0])[0]) == 0).any():
         rows = arrow.where(is_empty, copied[0], rows)  # an empty line stays one
-    return cells.as_lines(
-        rows if block.kept.all() else arrow.take(rows, np.flatnonzero(block.kept)), table.newline
-    )
+    return cells.as_lines(rows if block.kept.all() else arrow.take(rows, np.flatnonzero(block.kept)), table.newline)
 
 
 def csv_rows(table: RowTable, to_file: bool) -> Iterator[bytes | memoryview]:

@@ -45,9 +45,7 @@ def _coefficients(fit: Record, model: ModelOptions) -> Section:
     section: Section = [Table(header, rows)]
     if model.se_type == "ar1":
         verdict = (
-            "too few for an interval"
-            if fit["df"] < 1
-            else f"not {wording.count(fit['n'] - 1 - model.has_intercept)}"
+            "too few for an interval" if fit["df"] < 1 else f"not {wording.count(fit['n'] - 1 - model.has_intercept)}"
         )
         df = wording.count(max(fit["df"], 0))
         section.append(Paragraph(f"Serial correlation leaves {df} degrees of freedom, {verdict}.", "note", 2))
@@ -67,15 +65,11 @@ def _metrics(fit: Record, model: ModelOptions) -> Section:
     meaning = f"share of the {'weighted ' * bool(model.weights)}variation in {y} that the line explains"
     if not model.has_intercept:
         meaning = "uncentred (about 0), so not comparable with a fit that has an intercept"
-    unseen = (
-        "" if math.isnan(fit["loo_rmse"]) else f"{number(fit['loo_rmse'])} on unseen rows (leave-one-out)"
-    )
+    unseen = "" if math.isnan(fit["loo_rmse"]) else f"{number(fit['loo_rmse'])} on unseen rows (leave-one-out)"
     titles = {"": "Training" if "test_n" in fit else "Fitted", "test_": "Test"}
     titles["cv_"] = f"{wording.count(fit.get('cv_folds', 0))}-fold CV"
     prefixes = [prefix for prefix in titles if f"{prefix}mse" in fit]
-    rows = [
-        ["R²", *(wording.r_squared(fit[f"{at}r_squared"], fit[f"{at}rmse"] == 0) for at in prefixes), meaning]
-    ]
+    rows = [["R²", *(wording.r_squared(fit[f"{at}r_squared"], fit[f"{at}rmse"] == 0) for at in prefixes), meaning]]
     for name, remark in ("rmse", unseen), ("mae", ""), ("mse", ""):
         rows.append([name.upper(), *(number(fit[prefix + name]) for prefix in prefixes), remark])
     header = ["", *(titles[prefix] for prefix in prefixes), ""] if len(prefixes) > 1 else []

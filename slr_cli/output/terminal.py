@@ -13,14 +13,7 @@ from slr_cli.errors import ClosedPipe, OutputError
 from slr_cli.output.document import StyledLine, harmless
 from slr_cli.progress import Progress
 
-STYLES = {
-    "title": "bold",
-    "heading": "bold",
-    "header": "dim",
-    "note": "dim",
-    "warning": "yellow",
-    "plot": "cyan",
-}
+STYLES = {"title": "bold", "heading": "bold", "header": "dim", "note": "dim", "warning": "yellow", "plot": "cyan"}
 PLAIN_SIGNS = {"×": "*", "²": "2", "…": "~", "−": "-", "–": "-", "√": "sqrt", "Σ": "sum", "•": "o", "│": "|"}
 PLAIN_SIGNS |= {"─": "-", "└": "+", "┤": "|", "\u2800": " "}
 PROGRESS_DELAY = 0.5
@@ -89,9 +82,7 @@ def _draw(progress: Progress, finished: threading.Event) -> None:
     from rich.progress import Progress as Bar
 
     console = Console(stderr=True)
-    with Bar(
-        console=console, transient=True, auto_refresh=False, redirect_stdout=False, redirect_stderr=False
-    ) as bar:
+    with Bar(console=console, transient=True, auto_refresh=False, redirect_stdout=False, redirect_stderr=False) as bar:
         while not finished.is_set():
             stage, total = progress.stage, progress.total
             task = bar.add_task(stage, total=total or None)

@@ -105,9 +105,7 @@ def curve(fit: Record, model: ModelOptions) -> str:
     """The equation of a fit to ln(y), solved for y."""
     digits = equation_digits(fit)
     slope, intercept = brief(fit["slope"], digits), fit["intercept"]
-    factor = (
-        brief(math.exp(intercept), digits) if abs(intercept) < 700 else f"exp({brief(intercept, digits)})"
-    )
+    factor = brief(math.exp(intercept), digits) if abs(intercept) < 700 else f"exp({brief(intercept, digits)})"
     return f"{fit['y']} = {factor} × " + (
         f"{fit['x']}^{slope}" if model.log_x else f"exp({slope} × {x_term(fit, model)})"
     )

@@ -37,15 +37,11 @@ def check_row_count(rows: float) -> None:
 class Sheet:
     def __init__(self, book: Workbook, title: str, header: list[str], least_width: int = 14) -> None:
         if len(header) > SHEET_COLUMNS:
-            raise OutputError(
-                f"a sheet holds {SHEET_COLUMNS:,} columns, and there are more; write the rows as .csv"
-            )
+            raise OutputError(f"a sheet holds {SHEET_COLUMNS:,} columns, and there are more; write the rows as .csv")
         self.sheet: Any = book.create_sheet(title)
         self.sheet.freeze_panes = "A2"
         for number, name in enumerate(header, 1):
-            self.sheet.column_dimensions[get_column_letter(number)].width = min(
-                max(len(name) + 3, least_width), 50
-            )
+            self.sheet.column_dimensions[get_column_letter(number)].width = min(max(len(name) + 3, least_width), 50)
         titles = [self._text(name) for name in header]
         for cell in titles:
             cell.font = BOLD
@@ -54,12 +50,8 @@ class Sheet:
     def _text(self, text: str) -> Any:
         """A string cell, even if the text starts as a formula does."""
         if len(text) > CELL_CHARACTERS:
-            raise OutputError(
-                f"a cell holds {CELL_CHARACTERS:,} characters, and one has more; write the rows as .csv"
-            )
-        safe = ILLEGAL_CHARACTERS_RE.sub(
-            lambda match: harmless(match[0]), text.encode(errors="replace").decode()
-        )
+            raise OutputError(f"a cell holds {CELL_CHARACTERS:,} characters, and one has more; write the rows as .csv")
+        safe = ILLEGAL_CHARACTERS_RE.sub(lambda match: harmless(match[0]), text.encode(errors="replace").decode())
         cell = WriteOnlyCell(self.sheet, safe)
         cell.data_type = "s"
         return cell
@@ -84,7 +76,9 @@ class Sheet:
 def _typed(texts: Any, mark: str) -> list[Any]:
     """Text cells, with plain numbers as numbers. 007 and long identifiers would lose digits, so they stay text."""
     values: list[Any] = [text.decode(errors="replace") for text in arrow.to_bytes(texts)]
-    plain = rf"^ *-?((0|[1-9][0-9]{{0,14}})({re.escape(mark)}[0-9]+)?|{re.escape(mark)}[0-9]+)([eE][-+]?[0-9][0-9]?)? *$"
+    plain = (
+        rf"^ *-?((0|[1-9][0-9]{{0,14}})({re.escape(mark)}[0-9]+)?|{re.escape(mark)}[0-9]+)([eE][-+]?[0-9][0-9]?)? *$"
+    )
     for at in np.flatnonzero(arrow.matches(texts, plain)).tolist():
         values[at] = float(values[at].replace(mark, "."))
     return values
@@ -96,12 +90,9 @@ def add_rows(book: Workbook, table: RowTable) -> None:
         count += int(block.kept.sum())
         check_row_count(count)
         copied = [
-            _typed(each.text, table.decimal_mark) if table.delimiter else each.values()
-            for each in block.columns()
+            _typed(each.text, table.decimal_mark) if table.delimiter else each.values() for each in block.columns()
         ]
-        appended = [
-            cells.as_values(*item, table.is_dated, instants.to_datetime) for item in block.appended.items()
-        ]
+        appended = [cells.as_values(*item, table.is_dated, instants.to_datetime) for item in block.appended.items()]
         sheet.extend(compress(zip(*copied, *appended, strict=True), block.kept))
 
 

@@ -81,9 +81,7 @@ def _chart(book: Workbook, results: Results, picture: Picture) -> Any:
     xs, ys = np.zeros(0), np.zeros(0)
     for drawn in (each for each in _drawn(picture) if len(each.x)):
         x, y = np.exp(drawn.x) if model.log_x else drawn.x, np.exp(drawn.y) if model.log_y else drawn.y
-        shown_x = (
-            [instants.to_datetime(day * MICROSECONDS["day"]) for day in x] if picture.is_dated else x.tolist()
-        )
+        shown_x = [instants.to_datetime(day * MICROSECONDS["day"]) for day in x] if picture.is_dated else x.tolist()
         data.extend([drawn.name, *point] for point in zip(shown_x, y.tolist(), strict=True))
         chart.series.append(_series(drawn, data.sheet, first_row=2 + len(xs)))
         xs, ys = np.append(xs, x + DAYS_TO_1970 * picture.is_dated), np.append(ys, y)

@@ -46,7 +46,14 @@ TIME = (
 
 class DateFormat(NamedTuple):
     family: str  # what all the cells of a column must share: the order of the date, and whether it has a zone
-    strptime: str
+    date: str  # for strptime
+    gap: str
+    time: str
+    gap_span: tuple[int, int]  # in the shape
+
+    @property
+    def strptime(self) -> str:
+        return self.date + self.gap + self.time
 
 
 def _time_format(time: re.Match[str]) -> str:
@@ -54,7 +61,7 @@ def _time_format(time: re.Match[str]) -> str:
     fraction = time["fraction"][0] + "%f" if time["fraction"] else ""
     half = (time["half"] or "")[:-2] + "%p" if time["half"] else ""
     zone = re.sub(r"[Z+-].*", "%z", time["zone"] or "")
-    return time["gap"] + clock + fraction + half + zone
+    return clock + fraction + half + zone
 
 
 @lru_cache(maxsize=1024)
@@ -72,14 +79,10 @@ def date_formats(shape: str) -> tuple[DateFormat, ...]:
         else:
             return ()
     separators = set(template.replace("%{}", ""))
-    if "M" not in parts and (
-        len(separators) != 1 or not separators < set("-/." if len(parts) == 3 else "-/ ")
-    ):
+    if "M" not in parts and (len(separators) != 1 or not separators < set("-/." if len(parts) == 3 else "-/ ")):
         return ()
     orders = ORDERS.get(parts, []) if " " not in separators or "M" in parts else []
     zone = "%z" if time and time["zone"] else ""
     dates = [template.format(*order) for order in orders if order != "ymd" or separators == {"-"}]
-    return tuple(
-        DateFormat(date.replace("%B", "%b") + zone, date + (_time_format(time) if time else ""))
-        for date in dates
-    )
+    clock = (time["gap"], _time_format(time), time.span("gap")) if time else ("", "", (len(shape), len(shape)))
+    return tuple(DateFormat(date.replace("%B", "%b") + zone, date, *clock) for date in dates)

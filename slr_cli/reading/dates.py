@@ -10,9 +10,9 @@ from slr_cli import arrow
 from slr_cli.arrays import Floats
 from slr_cli.arrow import Strings
 from slr_cli.errors import InputError
-from slr_cli.reading.date_shapes import date_formats
+from slr_cli.reading.date_shapes import DateFormat, date_formats
 from slr_cli.reading.grid import ArrowColumn, Column
-from slr_cli.reading.spelling import Kind, Shapes
+from slr_cli.reading.spelling import LONGEST_VALUE, Kind, Shapes
 
 DAY = 86_400 * 10**6
 ISO = "%Y-%m-%d"
@@ -52,7 +52,7 @@ def read_iso(column: Column, style: DateStyle) -> Floats | None:
 def _parse(cells: Strings, format: str, origin: float) -> Floats:
     import pandas as pd
 
-    codes, distinct = arrow.distinct(arrow.trim(cells))
+    codes, distinct = arrow.distinct(cells)
     try:
         parsed = pd.to_datetime(distinct.to_pandas(), format=format, errors="coerce", utc=True, cache=False)
     except (ValueError, re.error) as error:
@@ -64,21 +64,32 @@ def _parse(cells: Strings, format: str, origin: float) -> Floats:
     return values[codes]
 
 
+def _read_alike(cells: Strings, format: DateFormat, style: DateStyle) -> Floats:
+    """Cells of one shape. A long column repeats its days, so those are parsed apart from the times."""
+    if (instants := read_iso(ArrowColumn(cells), style)) is not None:
+        return instants
+    days = _parse(arrow.cut(cells, 0, format.gap_span[0]), format.date, style.origin)
+    if not format.time:
+        return days
+    times = arrow.join([arrow.scalar("1970-01-01"), arrow.cut(cells, format.gap_span[1], LONGEST_VALUE)], " ")
+    since_midnight = read_iso(ArrowColumn(times), DateStyle(ISO + "%z" * ("%z" in format.time)))
+    return days + (_parse(times, f"{ISO} {format.time}", 0) if since_midnight is None else since_midnight)
+
+
 def read_spelled(cells: Strings, shapes: Shapes, style: DateStyle) -> Floats:
-    """The instants, NaN where a cell is not a date in this style."""
+    """The instants; NaN where a cell is not a date in this style."""
+    cells = arrow.trim(cells)
     if style.is_given:
         return _parse(cells, style.family, style.origin)
-    formats = np.full(len(shapes.spellings), "", object)
+    formats: dict[DateFormat, list[int]] = {}
     for code, spelling in enumerate(shapes.spellings):
-        for family, format in date_formats(spelling.shape) if spelling.kind == Kind.DATE else ():
-            if family == style.family:
-                formats[code] = format
+        for format in date_formats(spelling.shape) if spelling.kind == Kind.DATE else ():
+            if format.family == style.family:
+                formats.setdefault(format, []).append(code)
     values = np.full(len(cells), np.nan)
-    for format in set(formats) - {""}:
-        rows = np.flatnonzero((formats == format)[shapes.codes])
-        alike = arrow.take(cells, rows)
-        instants = read_iso(ArrowColumn(alike), style)
-        values[rows] = _parse(alike, format, style.origin) if instants is None else instants
+    for format, codes in formats.items():
+        if len(rows := np.flatnonzero(np.isin(shapes.codes, codes))):
+            values[rows] = _read_alike(arrow.take(cells, rows), format, style)
     if "%y" in style.family:
         values[values + style.origin >= UNSURE_CENTURY] = np.nan
     return values

@@ -29,14 +29,10 @@ def _style_note(name: str, style: Style) -> list[str]:
             return []
         day, month = style.family.find("%d"), style.family.find("%m")
         is_year_last = not style.family.lower().startswith("%y") and min(day, month) >= 0
-        return [
-            f"{'day' if day < month else 'month'}-first dates" if is_year_last else f"dates as {style.family}"
-        ]
+        return [f"{'day' if day < month else 'month'}-first dates" if is_year_last else f"dates as {style.family}"]
     notes = ["decimal comma"] if style.mark == "," and style.is_proven else []
     if style.unit:
-        notes.append(
-            f"{name} as a fraction (12% is 0.12)" if style.unit == "%" else f"{name} in {style.unit}"
-        )
+        notes.append(f"{name} as a fraction (12% is 0.12)" if style.unit == "%" else f"{name} in {style.unit}")
     return notes
 
 
@@ -48,9 +44,7 @@ def decisions(sorter: RowSorter) -> list[str]:
         others = f" (also fitting: {listing(list(table.other_sheets))})" if table.other_sheets else ""
         notes.append(f"sheet {shown(str(grid.sheet))}{others}")
     if layout.header is None:
-        notes.append(
-            f"no header, data from {grid.line_word} {layout.first_line}" if layout.title_rows else "no header"
-        )
+        notes.append(f"no header, data from {grid.line_word} {layout.first_line}" if layout.title_rows else "no header")
     elif layout.title_rows:
         notes.append(f"header on {grid.line_word} {layout.header.line}")
     if layout.has_row_names:

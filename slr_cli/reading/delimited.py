@@ -11,7 +11,7 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Bools, Ints
 from slr_cli.arrow import Strings
-from slr_cli.errors import InputError, counted
+from slr_cli.errors import counted
 from slr_cli.reading import limits
 from slr_cli.reading.fields import Fields, tabs_for_gaps
 from slr_cli.reading.grid import Cells, Column, Fault, Grid, Layout, Row

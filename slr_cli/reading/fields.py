@@ -71,10 +71,7 @@ class Fields:
                 quotes.refuse_strays(chunk, delimiter.encode())
                 self.lines = self.lines[np.concatenate(([True], ~is_quoted[ends_record][:-1]))]
         self.ends = np.flatnonzero(ends_field).astype(np.int32)
-        is_even = (
-            len(self.ends) == width * len(self.lines)
-            and ends_record.take(self.ends[width - 1 :: width]).all()
-        )
+        is_even = len(self.ends) == width * len(self.lines) and ends_record.take(self.ends[width - 1 :: width]).all()
         # The index among `ends` of each record's last field; None if every record has the table's width.
         self.lasts = None if is_even else np.flatnonzero(ends_record.take(self.ends))
 
@@ -118,9 +115,7 @@ class Fields:
         stops -= is_quoted
         text = self._cut(bounds)
         has_doubled = (arrow.unpack_strings(text)[1] == QUOTE).any()
-        return ArrowColumn(
-            arrow.where(is_quoted, arrow.replace(text, '""', '"'), text) if has_doubled else text
-        )
+        return ArrowColumn(arrow.where(is_quoted, arrow.replace(text, '""', '"'), text) if has_doubled else text)
 
     def is_blank(self, rows: Ints, first: int = 0) -> Bools:
         """Whether these records have nothing in their fields from `first` on."""

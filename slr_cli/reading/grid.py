@@ -53,11 +53,7 @@ class ArrowColumn(Column):
     def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
         is_time = pa.types.is_timestamp(self.array.type) or pa.types.is_date(self.array.type)
         is_castable = pa.types.is_timestamp(kind) if is_time else self.array.type == pa.string()
-        return (
-            arrow.try_cast(self.array, kind, translation)
-            if is_castable and not self.array.null_count
-            else None
-        )
+        return arrow.try_cast(self.array, kind, translation) if is_castable and not self.array.null_count else None
 
     def parts(self) -> tuple[Strings | None, Floats | None]:
         kind = self.array.type
@@ -153,9 +149,7 @@ class Cells(ABC):
 
     def all_columns(self) -> list[Column]:
         if len(self.lines) * self.width > limits.BLOCK_CELLS:
-            raise InputError(
-                f"the lines from {self.lines[0]} on are far too short for {self.width:,} columns"
-            )
+            raise InputError(f"the lines from {self.lines[0]} on are far too short for {self.width:,} columns")
         return self.columns(range(self.width))
 
     def is_blank(self, rows: Ints) -> Bools:
@@ -174,12 +168,7 @@ class TypedCells(Cells):
     """Of a format whose library has already told the cells apart."""
 
     def __init__(
-        self,
-        first_line: int,
-        count: int,
-        width: int,
-        column: Callable[[int], Column],
-        fault: Fault | None = None,
+        self, first_line: int, count: int, width: int, column: Callable[[int], Column], fault: Fault | None = None
     ) -> None:
         super().__init__(np.arange(first_line, first_line + count), width, fault)
         self._column = column

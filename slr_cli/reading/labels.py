@@ -35,9 +35,7 @@ class Groups:
     def _add(self, spelling: bytes) -> None:
         label = tuple(map(normal_label, spelling.decode(errors="replace").split(SEPARATOR)))
         is_missing = not self._missing.isdisjoint(label)
-        self._by_spelling[spelling] = (
-            NO_LABEL if is_missing else self.numbers.setdefault(label, len(self.numbers))
-        )
+        self._by_spelling[spelling] = NO_LABEL if is_missing else self.numbers.setdefault(label, len(self.numbers))
 
     def number(self, codes: Ints, spellings: list[bytes], counted: Bools) -> Ints:
         """Each row's group. Rows that are not counted, such as notes, found none."""
@@ -49,7 +47,5 @@ class Groups:
                 self._add(spellings[code])
                 known[code] = self._by_spelling[spellings[code]]
         if len(self.numbers) > limits.GROUPS:
-            raise InputError(
-                f"--by makes over {limits.GROUPS:,} groups, the limit; is that column an identifier?"
-            )
+            raise InputError(f"--by makes over {limits.GROUPS:,} groups, the limit; is that column an identifier?")
         return np.take(np.maximum(known, NO_LABEL), codes)

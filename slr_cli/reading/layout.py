@@ -59,9 +59,7 @@ def _has_row_names(header: Row, sample: list[Row]) -> bool:
     )
 
 
-def candidate(
-    grid: Grid, header: Row | None, sample: list[Row], first_line: int, title_rows: int
-) -> Candidate:
+def candidate(grid: Grid, header: Row | None, sample: list[Row], first_line: int, title_rows: int) -> Candidate:
     column_names = [*map(names.tidy, header.cells)] if header else [""] * _usual_width(sample)
     if header and header.is_comment:
         column_names[0] = names.uncommented(column_names[0])
@@ -71,9 +69,7 @@ def candidate(
     is_regular = all(
         len(row.cells) == width or not (grid.is_aligned or _filled_width(row.cells) > width) for row in sample
     )
-    return Candidate(
-        grid, Layout(header, column_names, first_line, has_row_names, title_rows), sample, is_regular
-    )
+    return Candidate(grid, Layout(header, column_names, first_line, has_row_names, title_rows), sample, is_regular)
 
 
 def _named_positions(row: Row, selectors: Sequence[str]) -> list[int] | None:
@@ -116,9 +112,7 @@ def by_names(grid: Grid, selectors: Sequence[str], key_count: int, options: Read
 def _is_years(row: Row) -> bool:
     years = [cell.strip() for cell in row.cells if is_value(cell)]
     are_years = all(re.fullmatch(r"(?:1[89]|2[01])\d\d", year) for year in years)
-    return (
-        len(years) > 1 and are_years and years == sorted(set(years)) and Kind.TEXT in map(kind_of, row.cells)
-    )
+    return len(years) > 1 and are_years and years == sorted(set(years)) and Kind.TEXT in map(kind_of, row.cells)
 
 
 def _is_words(row: Row) -> bool:
@@ -142,9 +136,7 @@ def _header_above(rows: list[Row], first_data: int, width: int, keys: list[int])
         if not all(re.fullmatch(UNIT, cell.strip()) for cell in row.cells):
             break
     if found is None:
-        comments = [
-            at for at in range(first_data) if rows[at].is_comment and "".join(rows[at].cells).strip("# ")
-        ]
+        comments = [at for at in range(first_data) if rows[at].is_comment and "".join(rows[at].cells).strip("# ")]
         if comments and len(rows[comments[-1]].cells) == width and _is_words(rows[comments[-1]]):
             return comments[-1]
     return found
@@ -172,9 +164,7 @@ def by_shape(grid: Grid, options: ReadOptions) -> Candidate | None:
     header = first if is_year_header else _header_above(rows, first, width, keys)
     if header is None:
         # Every row above that holds a value is data, however flawed.
-        start = next(
-            at for at, row in enumerate(rows) if len(row.cells) > min(1, width - 1) and _holds_values(row)
-        )
+        start = next(at for at, row in enumerate(rows) if len(row.cells) > min(1, width - 1) and _holds_values(row))
         sample = [row for row in spread if row.line >= rows[start].line]
         return candidate(grid, None, sample, rows[start].line, start)
     sample = [row for row in spread if row.line > rows[header].line]
@@ -186,9 +176,7 @@ def likelihood(found: Candidate) -> tuple[bool, bool, float, float]:
     cells = [cell for row in found.sample[:SAMPLE_ROWS] for cell in row.cells]
     others = [cell for cell in cells if not is_value(cell)]
     values = len(cells) - len(others)
-    unsplit = sum(
-        any(mark in cell for mark in (",;\t|" if found.grid.is_aligned else ";\t|")) for cell in others
-    )
+    unsplit = sum(any(mark in cell for mark in (",;\t|" if found.grid.is_aligned else ";\t|")) for cell in others)
     is_headed = found.layout.header is not None and len(found.own_names) > 1
     fits = is_headed and _usual_width(found.sample) in (0, len(found.layout.names))
     rows = min(len(found.sample), SAMPLE_ROWS) or 1

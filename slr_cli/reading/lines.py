@@ -73,9 +73,7 @@ def _whole_lines(pieces: Iterator[bytes]) -> Iterator[Chunk]:
             piece = piece[cut:]
         waiting.append(piece)
         if sum(map(len, waiting)) > limits.RECORD_BYTES:
-            raise InputError(
-                f"line {line} is over {limits.RECORD_BYTES >> 20} MB long, the limit; is this a table?"
-            )
+            raise InputError(f"line {line} is over {limits.RECORD_BYTES >> 20} MB long, the limit; is this a table?")
     if rest := b"".join(waiting).rstrip(b"\x1a"):  # the end-of-file mark of DOS
         rest += b"" if rest.endswith(b"\n") else b"\n"
         yield Chunk(rest, line, int(np.count_nonzero(is_line_end(rest))))

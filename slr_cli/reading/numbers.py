@@ -68,9 +68,7 @@ def _stencil(spelling: Spelling, mark: str, length: int) -> bytes:
     if spelling.sign == 0:
         return bytes(length)
     digits = spelling.shape[spelling.start : spelling.stop]
-    kept = (
-        "." if char == mark else char if char in "0eE+-" else "\0" * len(char.encode()) for char in digits
-    )
+    kept = ("." if char == mark else char if char in "0eE+-" else "\0" * len(char.encode()) for char in digits)
     before = len(spelling.shape[: spelling.start].encode())
     bare = b"-" * (spelling.sign < 0) + "".join(kept).encode()
     if spelling.sign < 0 and not before:
@@ -90,11 +88,7 @@ def _bare(cells: Strings, shapes: Shapes, readable: Bools, mark: str) -> Strings
     ]
     bare_lengths = np.array([len(each) - each.count(0) for each in stencils], np.int32).take(codes)
     validity = np.packbits(bare_lengths > 0, bitorder="little")
-    if all(
-        stencil == each.shape.encode()
-        for stencil, each in zip(stencils, spellings, strict=True)
-        if any(stencil)
-    ):
+    if all(stencil == each.shape.encode() for stencil, each in zip(stencils, spellings, strict=True) if any(stencil)):
         return arrow.pack_strings(offsets, data, validity)
     _, stencil = arrow.unpack_strings(arrow.take(arrow.strings(stencils), codes))
     filled = stencil + (stencil == ord("0")) * (data - stencil)
@@ -109,9 +103,7 @@ def read_styled(cells: Strings, shapes: Shapes, style: NumberStyle) -> Floats:
     readable = np.array([style.reads(spelling) for spelling in shapes.spellings], bool)
     bare = _bare(cells, shapes, readable, style.mark)
     values = _less_origin(bare, style.origin) if style.origin else _cast(bare)
-    if len(
-        zeros := [code for code, each in enumerate(shapes.spellings) if readable[code] and each.sign == 0]
-    ):
+    if len(zeros := [code for code, each in enumerate(shapes.spellings) if readable[code] and each.sign == 0]):
         values = np.where(np.isin(shapes.codes, zeros), -style.origin, values)
     return values / DIVISORS[style.unit] if style.unit in DIVISORS else values
 

@@ -99,10 +99,7 @@ def whole_records(chunks: Iterator[Chunk], separators: bytes) -> Iterator[Chunk]
         if rest:
             chunk = Chunk(rest.data + chunk.data, rest.first_line, rest.line_count + chunk.line_count)
             rest = None
-        if (
-            not _surely_ends_outside(chunk.data, separators)
-            and (quoted := is_quoted(chunk.data, separators))[-1]
-        ):
+        if not _surely_ends_outside(chunk.data, separators) and (quoted := is_quoted(chunk.data, separators))[-1]:
             ends = is_line_end(chunk.data)
             cut = int(np.flatnonzero(ends & ~quoted).max(initial=-1)) + 1
             count = int(np.count_nonzero(ends[:cut]))

@@ -96,7 +96,9 @@ class Reader:
         """Why a cell has no value, and the ways on."""
         place, cell = self.locate(cells, at, row)
         is_doubtful = parsed.every_state()[row] == DOUBTFUL
-        ways_on = f"; use --na {shown(cell)} if it marks a missing value, --exclude {cells.lines[row]}, or --skip-invalid"
+        ways_on = (
+            f"; use --na {shown(cell)} if it marks a missing value, --exclude {cells.lines[row]}, or --skip-invalid"
+        )
         return f"{place}: {complaint(cell, self.styles[at], is_doubtful)}{'' if is_doubtful else ways_on}"
 
 

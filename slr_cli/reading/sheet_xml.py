@@ -35,9 +35,7 @@ def _column_index(letters: bytes) -> int:
 
 def check_unpacked_size(archive: zipfile.ZipFile) -> None:
     if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-        raise InputError(
-            f"this workbook unpacks to over {limits.WORKBOOK_BYTES >> 30} GB, the limit; save it as CSV"
-        )
+        raise InputError(f"this workbook unpacks to over {limits.WORKBOOK_BYTES >> 30} GB, the limit; save it as CSV")
 
 
 def _check_extent(sheet: str, rows: int, columns: int, filled: int) -> None:
@@ -78,9 +76,7 @@ class XlsxParts:
 
     def inspect(self, sheet: str) -> list[Place]:
         """Refuse a sheet that is too large; return its uncalculated cells."""
-        member = {name.lower().replace("\\", "/"): name for name in self.archive.namelist()}[
-            self.members[sheet]
-        ]
+        member = {name.lower().replace("\\", "/"): name for name in self.archive.namelist()}[self.members[sheet]]
         rows = columns = filled = 0
         places = []
         for piece in _pieces(self.archive, member, b"row>"):
@@ -103,11 +99,7 @@ def inspect_ods(archive: zipfile.ZipFile) -> list[list[Place]]:
     name, row, column, height, rows, columns, filled = "", 0, 0, 1, 0, 0, 0
     for piece in _pieces(archive, "content.xml", b"row>"):
         for tag, attributes in ODS_TAG.findall(piece):
-            repeat = (
-                int(found[1])
-                if b"-repeated" in attributes and (found := ODS_REPEAT.search(attributes))
-                else 1
-            )
+            repeat = int(found[1]) if b"-repeated" in attributes and (found := ODS_REPEAT.search(attributes)) else 1
             if tag == b"table-row":
                 row, column, height = row + repeat, 0, repeat
             elif tag == b"table":

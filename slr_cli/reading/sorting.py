@@ -83,9 +83,7 @@ class RowSorter:
         if reader.options.keep_total or not keys:
             return False
         last = np.array([block.parsed[at].values[row] for at in keys])
-        origins = np.array(
-            [each.origin if isinstance(each, NumberStyle) else np.nan for each in reader.styles]
-        )[keys]
+        origins = np.array([each.origin if isinstance(each, NumberStyle) else np.nan for each in reader.styles])[keys]
         sums, counts = self._sums - [np.nan_to_num(last), ~np.isnan(last)]
 
         def is_labelled() -> bool:
@@ -105,27 +103,18 @@ class RowSorter:
         """Raise the error of the first row that has one."""
         reader, cells, fault = self.reader, block.cells, block.cells.fault
         problems = []
-        if (
-            fault
-            and (broken := fault.rows & (reader.is_included(cells) if fault.is_certain else counted)).any()
-        ):
+        if fault and (broken := fault.rows & (reader.is_included(cells) if fault.is_certain else counted)).any():
             problems.append((int(broken.argmax()), fault.explain(int(broken.argmax()))))
         for at, parsed in enumerate([] if self.is_lenient else block.parsed):
             if parsed.states is not None and (invalid := counted & reader.is_unreadable(parsed)).any():
-                problems.append(
-                    (int(invalid.argmax()), reader.explain(cells, at, parsed, int(invalid.argmax())))
-                )
+                problems.append((int(invalid.argmax()), reader.explain(cells, at, parsed, int(invalid.argmax()))))
         if problems:
             raise InputError(min(problems, key=lambda problem: problem[0])[1])
 
     def _settle(self, block: _Block, is_last: bool = False) -> Part:
         """Rows without values are notes if they come before the table's first data row or after its last."""
         cells, is_data, has_data = block.cells, block.is_data, bool(block.is_data.any())
-        end = (
-            len(is_data) - int(is_data[::-1].argmax())
-            if is_last and has_data
-            else len(is_data) * (not is_last)
-        )
+        end = len(is_data) - int(is_data[::-1].argmax()) if is_last and has_data else len(is_data) * (not is_last)
         is_note = block.is_present & ~block.is_missing
         start = 0 if self._has_begun else int(is_data.argmax()) if has_data else len(is_data)
         is_note[start:end] = False
@@ -136,9 +125,7 @@ class RowSorter:
         if is_last and has_data and self._is_total(block, end - 1):
             self.total_line, counted[end - 1] = int(cells.lines[end - 1]), False
         self._refuse_faults(block, counted)
-        return Part(
-            cells, block.parsed, counted, self.groups.number(*block.labels, counted) if block.labels else None
-        )
+        return Part(cells, block.parsed, counted, self.groups.number(*block.labels, counted) if block.labels else None)
 
     def parts(self, workers: int = WORKERS) -> Iterator[Part]:
         """The last block with data is held back, since what ends it may be a total or a footnote."""
@@ -153,8 +140,6 @@ class RowSorter:
             held.append(block)
             self._sums += block.sums
             if reader.options.skip_invalid:
-                self._has_gaps |= any(
-                    (block.is_data & (each.every_state() >= TEXT)).any() for each in block.parsed
-                )
+                self._has_gaps |= any((block.is_data & (each.every_state() >= TEXT)).any() for each in block.parsed)
         for block in held:
             yield self._settle(block, is_last=True)

@@ -105,9 +105,7 @@ class Source:
             self._copy.seek(0)
             return self._copy
         if os.path.isdir(self.path):
-            raise InputError(
-                f"this is a folder; name the files in it, as in {os.path.join(self.path, '*.csv')}"
-            )
+            raise InputError(f"this is a folder; name the files in it, as in {os.path.join(self.path, '*.csv')}")
         file: IO[bytes] = stack.enter_context(
             open(0 if self.path == STDIN else self.path, "rb", closefd=self.path != STDIN)
         )

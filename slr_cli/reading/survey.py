@@ -109,16 +109,12 @@ def _date_style(spelled: Strings, shapes: Shapes) -> tuple[DateStyle, Certainty]
 
 
 def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions) -> Style:
-    values = read_values(
-        column, style._replace(rival="") if isinstance(style, DateStyle) else style, options.na
-    )[0]
+    values = read_values(column, style._replace(rival="") if isinstance(style, DateStyle) else style, options.na)[0]
     values = values[~np.isnan(values)]
     if not len(values):
         return style
     if isinstance(style, NumberStyle):
-        may_be_dates = (
-            role.may_be_dates and options.date_format != NO_DATES and not (style.unit or style.currency)
-        )
+        may_be_dates = role.may_be_dates and options.date_format != NO_DATES and not (style.unit or style.currency)
         if not (may_be_dates and values[0] > 1e7 and np.isfinite(dates.from_eight_digits(values)).all()):
             may_shift = role.may_shift and style.unit not in numbers.DIVISORS
             return style._replace(origin=numbers.origin_for(values)) if may_shift else style

@@ -62,9 +62,7 @@ def _position(selector: str, found: Candidate, holds_values: bool) -> int:
         raise names.no_such_column(selector, found.own_names, found.grid.delimiter is not None)
     if len(positions) > 1:
         is_usable = is_value if holds_values else str.strip
-        usable = [
-            at for at in positions if any(is_usable("".join(row.cells[at : at + 1])) for row in found.sample)
-        ]
+        usable = [at for at in positions if any(is_usable("".join(row.cells[at : at + 1])) for row in found.sample)]
         if len(usable) > 1:
             places = " and ".join(str(at + 1 - found.shift) for at in usable)
             raise InputError(f"more than one column is named {shown(selector)}; choose by position: {places}")
@@ -74,38 +72,25 @@ def _position(selector: str, found: Candidate, holds_values: bool) -> int:
 
 def _chosen_keys(given: list[int | None], taken: list[int], found: Candidate) -> list[int]:
     free = [at for at in value_columns(found) if at not in given and at not in taken]
-    if (
-        len(free) > given.count(None)
-        and found.layout.header
-        and not found.layout.names[free[0]]
-        and free[0] == 0
-    ):
+    if len(free) > given.count(None) and found.layout.header and not found.layout.names[free[0]] and free[0] == 0:
         free = free[1:]  # an index, as pandas and R write it
     if len(free) != given.count(None):
         if not found.sample:
             raise InputError("there are no rows of numbers to fit; slr describe shows how the file is read")
         known = [found.layout.names[at] or str(at + 1 - found.shift) for at in value_columns(found)]
-        raise InputError(
-            f"choose the columns with --x and --y; those with numbers or dates are {names.listing(known)}"
-        )
-    if len(free) == 2 and any(
-        kind_of("".join(row.cells[free[1] :][:1])) == Kind.DATE for row in found.sample
-    ):
+        raise InputError(f"choose the columns with --x and --y; those with numbers or dates are {names.listing(known)}")
+    if len(free) == 2 and any(kind_of("".join(row.cells[free[1] :][:1])) == Kind.DATE for row in found.sample):
         free.reverse()  # dates can only be x
     return [free.pop(0) if at is None else at for at in given]
 
 
 def _resolve(found: Candidate, wanted: Wanted) -> Table:
     if len(found.layout.names) > limits.COLUMNS:
-        raise InputError(
-            f"the table has over {limits.COLUMNS:,} columns, the limit; cut it down to those you need"
-        )
+        raise InputError(f"the table has over {limits.COLUMNS:,} columns, the limit; cut it down to those you need")
     given = [None if key is None else _position(key, found, True) for key in wanted.keys]
     labels = [_position(label, found, False) for label in wanted.labels]
     weight = None
-    if wanted.weight is not None and (
-        not wanted.weight_is_optional or names.matching(wanted.weight, found.own_names)
-    ):
+    if wanted.weight is not None and (not wanted.weight_is_optional or names.matching(wanted.weight, found.own_names)):
         weight = _position(wanted.weight, found, True)
     if not wanted.keys:
         keys = value_columns(found)

@@ -31,9 +31,7 @@ class Typed(NamedTuple):
     def instant(self, family: str) -> float:
         """As a date: its one reading, or that under the column's family; else NaN."""
         readings = set(self.instants.values())
-        return (
-            readings.pop() if len(readings) == 1 else self.instants.get(family.removesuffix("%z"), math.nan)
-        )
+        return readings.pop() if len(readings) == 1 else self.instants.get(family.removesuffix("%z"), math.nan)
 
 
 def read_typed(flag: str, text: str, options: ReadOptions, may_be_date: bool) -> Typed:
@@ -42,16 +40,12 @@ def read_typed(flag: str, text: str, options: ReadOptions, may_be_date: bool) ->
     number, remainder = math.nan, 0.0
     if spelling.kind == Kind.NUMBER and spelling.unit in ("", *DIVISORS):
         if spelling.two_way == "," and not options.decimal:
-            raise UsageError(
-                f"{flag} {text} reads two ways; write it with a decimal point and no thousands marks"
-            )
+            raise UsageError(f"{flag} {text} reads two ways; write it with a decimal point and no thousands marks")
         mark = spelling.proof or options.decimal or "."
         number = _read(text, NumberStyle(mark, True, unit=spelling.unit, currency=spelling.currency))
         if math.isfinite(number) and not spelling.shape.strip("0.-") and mark == ".":
             remainder = float(Decimal(text) - Decimal(number))
-    styles = [
-        DateStyle(format.family) for format in date_formats(spelling.shape) if spelling.kind == Kind.DATE
-    ]
+    styles = [DateStyle(format.family) for format in date_formats(spelling.shape) if spelling.kind == Kind.DATE]
     readings = {style.family.removesuffix("%z"): _read(text, style) for style in styles}
     readings[dates.EIGHT_DIGITS] = float(dates.from_eight_digits(np.array([number]))[0])
     if options.date_format not in (None, "none"):
@@ -60,9 +54,7 @@ def read_typed(flag: str, text: str, options: ReadOptions, may_be_date: bool) ->
         except InputError as error:
             raise UsageError(str(error)) from error
         readings = readings if math.isnan(given) else {str(options.date_format): given}
-    instants = {
-        family: instant for family, instant in readings.items() if may_be_date and math.isfinite(instant)
-    }
+    instants = {family: instant for family, instant in readings.items() if may_be_date and math.isfinite(instant)}
     if math.isnan(number) and not instants:
         raise UsageError(f"{flag} needs a number{' or a date' * may_be_date}, not {shown(text)}")
     return Typed(text, number, remainder, instants)

@@ -77,15 +77,9 @@ def _read(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
     if isinstance(style, DateStyle) and style.family == EIGHT_DIGITS:
         whole = read_values(column, NumberStyle(is_proven=True), na)
         instants = dates.from_eight_digits(whole.values) - style.origin
-        return Parsed(
-            instants, np.where(np.isnan(instants) & ~np.isnan(whole.values), ODD, whole.every_state())
-        )
+        return Parsed(instants, np.where(np.isnan(instants) & ~np.isnan(whole.values), ODD, whole.every_state()))
     if all(_is_plain(mark) or not any(map(str.isdigit, mark)) for mark in na):
-        plain = (
-            dates.read_iso(column, style)
-            if isinstance(style, DateStyle)
-            else numbers.read_plain(column, style)
-        )
+        plain = dates.read_iso(column, style) if isinstance(style, DateStyle) else numbers.read_plain(column, style)
         if plain is not None:
             return Parsed(plain, None)
     is_given_format = isinstance(style, DateStyle) and style.is_given
@@ -113,9 +107,7 @@ def read_values(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
 def _date_complaint(spelling: Spelling, style: DateStyle, is_doubtful: bool) -> str:
     if is_doubtful:
         formats = [
-            format.strptime
-            for format in date_formats(spelling.shape)
-            if format.family in (style.family, style.rival)
+            format.strptime for format in date_formats(spelling.shape) if format.family in (style.family, style.rival)
         ]
         return "reads two ways; settle it with " + " or ".join(f"--date-format '{each}'" for each in formats)
     if style.family == EIGHT_DIGITS:

@@ -28,9 +28,7 @@ def _corruption_explained() -> Iterator[None]:
         raise InputError("this workbook has a password; save a copy without one") from error
     except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit, MemoryError):
         raise
-    except (
-        BaseException
-    ) as error:  # damage raises anything from KeyError to a Rust panic, which is no Exception
+    except BaseException as error:  # damage raises anything from KeyError to a Rust panic, which is no Exception
         raise InputError(
             "this is not a whole workbook: it is cut off, corrupt, or an archive of something else; "
             "unpack it or save it again"
@@ -121,14 +119,10 @@ def sheet_grids(file: IO[bytes], wanted: str | None) -> list[Grid]:
     with _corruption_explained():
         book, inspect = _open(file)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = [
-        sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
-    ]
+    names = [sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)]
     if wanted is not None:
         chosen = [name for name in names if name == wanted] or [n for n in names if loose(n) == loose(wanted)]
         if not chosen:
-            raise InputError(
-                f"there is no sheet {shown(wanted)}; the sheets are {', '.join(map(shown, names))}"
-            )
+            raise InputError(f"there is no sheet {shown(wanted)}; the sheets are {', '.join(map(shown, names))}")
         names = chosen[:1]
     return [SheetGrid(book, name, inspect) for name in names]

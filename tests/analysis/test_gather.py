@@ -15,9 +15,7 @@ OPTIONS = [
 
 def numbers(record):
     flat = record | {
-        key: value
-        for name in ("predictions", "solutions")
-        for key, value in record.get(name, [{}])[0].items()
+        key: value for name in ("predictions", "solutions") for key, value in record.get(name, [{}])[0].items()
     }
     return {name: value for name, value in flat.items() if type(value) in (int, float)}
 
@@ -80,11 +78,7 @@ def test_a_bad_group_gets_its_record_and_the_rest_go_on(slr):
         f"ok,{row}\n" for row in FIVE.split()[1:]
     )
     flat, zero, gone, ok = slr.fits(text, "--by", "g", "--log", "y", "--cv", 2, "--se", "hac", "--diagnose")
-    assert (
-        "same in every row" in flat["message"]
-        and "line 4" in zero["message"]
-        and "1 row dropped" in gone["message"]
-    )
+    assert "same in every row" in flat["message"] and "line 4" in zero["message"] and "1 row dropped" in gone["message"]
     assert ok["slope"] == pytest.approx(np.polyfit(range(1, 6), np.log([3, 5, 4, 8, 10]), 1)[0])
     assert None not in (ok["slope_se"], ok["cv_mse"], ok["aic"])
 
@@ -101,26 +95,13 @@ def test_labels(slr):
         "Lyon": 4,
         "lyon": 4,
     }
-    assert [label for label, record in records.items() if "similar_labels" in codes(record)] == [
-        "Lyon",
-        "lyon",
-    ]
-    assert (
-        "4 rows left out of every group for lack of a label (lines 30-33)"
-        in records["1"]["warnings"][0]["message"]
-    )
+    assert [label for label, record in records.items() if "similar_labels" in codes(record)] == ["Lyon", "lyon"]
+    assert "4 rows left out of every group for lack of a label (lines 30-33)" in records["1"]["warnings"][0]["message"]
 
 
 def test_several_group_columns(slr):
-    data = {
-        "a": list("ppqq" * 3),
-        "b": list("rsrs" * 3),
-        "x": np.repeat([1, 2, 3], 4),
-        "y": np.arange(12) ** 2,
-    }
-    found = [
-        (each["group_a"], each["group_b"], each["slope"]) for each in slr.fits(data, "--by", "a", "--by", "b")
-    ]
+    data = {"a": list("ppqq" * 3), "b": list("rsrs" * 3), "x": np.repeat([1, 2, 3], 4), "y": np.arange(12) ** 2}
+    found = [(each["group_a"], each["group_b"], each["slope"]) for each in slr.fits(data, "--by", "a", "--by", "b")]
     assert found == [("p", "r", 32), ("p", "s", 40), ("q", "r", 48), ("q", "s", 56)]
 
 

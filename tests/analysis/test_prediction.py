@@ -77,9 +77,9 @@ def test_rows_come_out_as_they_went_in(predict):
     ran = predict("A title\r\n" + "\r\n".join(lines) + "\r\nSource: a, b, c, d\r\n")
     assert ran.out.startswith("id,x,note,predicted,predicted_low,predicted_high,predicted_extrapolated\r\n")
     assert all(f"\r\n{line}," in ran.out for line in lines[1:] if line)
-    assert [(row["predicted"] and round(float(row["predicted"]), 9), row["predicted_extrapolated"]) for row in ran.rows] == [
-        (6, "false"), ("", ""), (16.2, "true"), (2.6, "false"), ("", ""),
-    ]  # fmt: skip
+    assert [
+        (row["predicted"] and round(float(row["predicted"]), 9), row["predicted_extrapolated"]) for row in ran.rows
+    ] == [(6, "false"), ("", ""), (16.2, "true"), (2.6, "false"), ("", "")]
     assert ran.rows[-1]["id"] == "Source: a, b, c, d"
     assert "1 row with no value" in ran.err and "outside the fitted range" in ran.err
 
@@ -105,9 +105,7 @@ def test_an_appended_column_replaces_nothing(predict):
 
 def test_other_columns_and_the_inverse(predict):
     assert float(predict("size\n3\n", "--x", "size").rows[0]["predicted"]) == pytest.approx(6)
-    assert float(predict("reading\n7.7\n", "--inverse", "--y", "reading").rows[0]["solved"]) == pytest.approx(
-        4
-    )
+    assert float(predict("reading\n7.7\n", "--inverse", "--y", "reading").rows[0]["solved"]) == pytest.approx(4)
     assert "holds dates" in predict("x\n2024-01-01\n").err
     ran = predict("x\n1\nabout 2\n3\n")
     assert (ran.code, ran.out) == (1, "") and "new.csv: line 3" in ran.err
@@ -116,18 +114,14 @@ def test_other_columns_and_the_inverse(predict):
 def test_a_weight_column_in_the_new_rows_sets_each_interval(slr):
     residual_se = slr.fit(noisy(), *XY, "--weights", "w", "--save", "model.json")["residual_se"]
     rows = slr("predict", "model.json", slr.write("x,w\n5,1\n5,4\n5,\n")).rows
-    one, four = (
-        ((float(row["predicted_high"]) - float(row["predicted"])) / 2.024394164) ** 2 for row in rows[:2]
-    )
+    one, four = (((float(row["predicted_high"]) - float(row["predicted"])) / 2.024394164) ** 2 for row in rows[:2])
     assert one - four == pytest.approx(residual_se**2 * (1 - 1 / 4))
     assert rows[2]["predicted"] and not rows[2]["predicted_low"]
 
 
 def test_groups_and_dates_to_a_workbook(slr):
     slr.fits(DATED, "--by", "g", "--save", "model.json")
-    ran = slr(
-        "predict", "model.json", slr.write("id,g,y\n007,b,7.7\n=1+1,c,1\n"), "--inverse", "-o", "out.xlsx"
-    )
+    ran = slr("predict", "model.json", slr.write("id,g,y\n007,b,7.7\n=1+1,c,1\n"), "--inverse", "-o", "out.xlsx")
     assert "no line for (line 3)" in ran.err
     _, first, second = openpyxl.load_workbook("out.xlsx").active.iter_rows()
     assert [cell.value for cell in first[:4]] == ["007", "b", 7.7, datetime.datetime(2024, 3, 4)]

@@ -47,12 +47,7 @@ def test_under_log_y_predictions_are_in_the_units_of_the_data(slr):
 
 def test_notes_and_totals_keep_their_place_and_excluded_lines_do_not(slr):
     rows = slr(
-        "fit",
-        slr.write(FIVE.replace("x,y", "x,y\ns,m\n9,9") + "Total,30\n"),
-        "--exclude",
-        3,
-        "--residuals",
-        "-",
+        "fit", slr.write(FIVE.replace("x,y", "x,y\ns,m\n9,9") + "Total,30\n"), "--exclude", 3, "--residuals", "-"
     ).rows
     assert [(row["x"], bool(row["predicted"])) for row in rows] == [
         ("s", False),

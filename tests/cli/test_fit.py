@@ -12,21 +12,8 @@ from tests.reading.writers import book, saved
 
 # Each changes the outcome on the data that `ordinary_data` makes for it.
 OPTIONS = [
-    *(
-        ["--by", "g"],
-        ["--pool"],
-        ["--sheet", "b"],
-        ["--delimiter", "~"],
-        ["--decimal", ","],
-        ["--encoding", "cp1251"],
-    ),
-    *(
-        ["--date-format", "%Y/%d/%m"],
-        ["--na", "12.25"],
-        ["--skip-invalid"],
-        ["--exclude", "9"],
-        ["--keep-total"],
-    ),
+    *(["--by", "g"], ["--pool"], ["--sheet", "b"], ["--delimiter", "~"], ["--decimal", ","], ["--encoding", "cp1251"]),
+    *(["--date-format", "%Y/%d/%m"], ["--na", "12.25"], ["--skip-invalid"], ["--exclude", "9"], ["--keep-total"]),
     *(["--no-intercept"], ["--weights", "w"], ["--log", "xy"], ["--method", "theil-sen"], ["--se", "hac"]),
     *(["--level", "0.8"], ["--per", "week"], ["--scale", "minmax"], ["--train-size", "0.8"], ["--cv", "3"]),
     *(
@@ -37,13 +24,7 @@ OPTIONS = [
         ["--at", "20240115"],
         ["--solve", "50"],
     ),
-    *(
-        ["--format", "csv"],
-        ["--get", "slope_low,rmse"],
-        ["--plot", "-"],
-        ["--residuals", "-"],
-        ["--save", "out.json"],
-    ),
+    *(["--format", "csv"], ["--get", "slope_low,rmse"], ["--plot", "-"], ["--residuals", "-"], ["--save", "out.json"]),
     *(["--report", "out.xlsx"], ["--residuals", "out.csv"]),
 ]
 # These shape other numbers than the ones that --get, --residuals - or a failed gate would show.
@@ -67,17 +48,14 @@ def ordinary_data(slr, names):
         text = "".join(delimiter.join(map(str, row)) + "\n" for row in rows)
         text = text.replace(".", ",") if "--decimal" in names else text
         content = text.replace("y", "у").encode("cp1251") if "--encoding" in names else text
-    files = (
-        [slr.write(content), slr.write(content, "more.csv")] if "--pool" in names else [slr.write(content)]
-    )
+    files = [slr.write(content), slr.write(content, "more.csv")] if "--pool" in names else [slr.write(content)]
     return [*files, "--x", "x", "--y", "у" if "--encoding" in names and "--sheet" not in names else "y"]
 
 
 def outcome(slr, *arguments):
     ran = slr("fit", *arguments)
     written = {
-        path.name: path.stat().st_size if path.suffix == ".xlsx" else path.read_bytes()
-        for path in Path().glob("out.*")
+        path.name: path.stat().st_size if path.suffix == ".xlsx" else path.read_bytes() for path in Path().glob("out.*")
     }
     for name in written:
         os.unlink(name)
@@ -172,16 +150,7 @@ def test_requirements(slr, conditions, code):
     dated = "x,y\n" + "".join(f"2024-03-0{row}\n" for row in FIVE.split()[1:])
     flags = [part for condition in conditions for part in ("--require", condition)]
     ran = slr(
-        "fit",
-        slr.write(dated),
-        "--at",
-        "2024-03-02",
-        "--at",
-        "2024-03-09",
-        "--solve",
-        11.5,
-        "--diagnose",
-        *flags,
+        "fit", slr.write(dated), "--at", "2024-03-02", "--at", "2024-03-09", "--solve", 11.5, "--diagnose", *flags
     )
     assert (ran.code, "does not hold" in ran.err, "slope" in ran.out) == (code, bool(code), True)
 
@@ -199,9 +168,7 @@ def test_several_blocks_through_a_real_pipe():
 def test_version_and_help(slr):
     assert slr("--version").out == f"slr {__version__}\n"
     lines = slr("fit", "--help").out.splitlines()
-    assert [line for line in lines if line.endswith(":") and line[0] != " "] == [
-        f"{title}:" for title in GROUPS
-    ]
+    assert [line for line in lines if line.endswith(":") and line[0] != " "] == [f"{title}:" for title in GROUPS]
     assert max(map(len, lines)) <= 80 and any(line.strip() == "Examples:" for line in lines)
 
 
@@ -211,11 +178,7 @@ def test_version_and_help(slr):
 )
 def test_completion_offers_the_columns_of_the_file(slr, shell, position, offered):
     slr.write("area,Sale Price\n1,2\n2,3\n")
-    words = {
-        "_SLR_COMPLETE": f"{shell}_complete",
-        "COMP_WORDS": "slr fit data.csv --y s",
-        "COMP_CWORD": position,
-    }
+    words = {"_SLR_COMPLETE": f"{shell}_complete", "COMP_WORDS": "slr fit data.csv --y s", "COMP_CWORD": position}
     ran = process(env=os.environ | words, text=True)
     assert offered in ran.stdout and "area" not in ran.stdout
 

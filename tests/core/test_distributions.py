@@ -29,9 +29,7 @@ def test_t_critical_equals_scipy(tail):
 @pytest.mark.parametrize("f", [0.2, 1, 1.01, 3])
 def test_f_tail_equals_scipy(f, model_df):
     df = DF[:-1]
-    assert f_tail(np.full(len(df), f), model_df, df) == pytest.approx(
-        stats.f.sf(f, model_df, df), rel=1e-8, abs=1e-300
-    )
+    assert f_tail(np.full(len(df), f), model_df, df) == pytest.approx(stats.f.sf(f, model_df, df), rel=1e-8, abs=1e-300)
 
 
 def test_chi_squared_equals_scipy():

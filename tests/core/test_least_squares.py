@@ -57,9 +57,7 @@ def test_every_field_equals_statsmodels(slr, small_blocks, has_intercept, weight
     small_blocks()
     data = noisy()
     flags = (
-        ["--no-intercept"] * (not has_intercept)
-        + ["--weights", weights] * bool(weights)
-        + ["--log", log] * bool(log)
+        ["--no-intercept"] * (not has_intercept) + ["--weights", weights] * bool(weights) + ["--log", log] * bool(log)
     )
     x, y = (np.log(data[name]) if name in (log or "") else data[name] for name in "xy")
     w = {None: np.ones(40), "w": data["w"], "1/x": 1 / data["x"], "1/x2": data["x"] ** -2}[weights]
@@ -82,25 +80,19 @@ def test_any_block_size_gives_the_exact_answer(slr, small_blocks, pairs, size):
 def test_shifting_changes_only_the_intercept(slr, pairs, shifts, places):
     small = [[Decimal(value).scaleb(places) for value in values] for values in zip(*pairs, strict=True)]
     x, y = ([value + shift for value in values] for values, shift in zip(small, shifts, strict=True))
-    record, unshifted = (
-        slr.fit({"x": x, "y": y}, *ALL_ROWS),
-        slr.fit(dict(zip("xy", small, strict=True)), *ALL_ROWS),
-    )
+    record, unshifted = (slr.fit({"x": x, "y": y}, *ALL_ROWS), slr.fit(dict(zip("xy", small, strict=True)), *ALL_ROWS))
     assert record["slope"] == pytest.approx(exact_line(x, y)["slope"], rel=1e-11, abs=1e-13)
     for name in "slope_se", "rmse", "r_squared", "x_variance":
         assert record[name] == pytest.approx(unshifted[name], rel=1e-9, abs=1e-13)
 
 
-@pytest.mark.parametrize(
-    ("x_power", "y_power"), [(160, 160), (-170, -170), (300, 10), (-150, 150), (20, -20)]
-)
+@pytest.mark.parametrize(("x_power", "y_power"), [(160, 160), (-170, -170), (300, 10), (-150, 150), (20, -20)])
 def test_rescaling_scales_the_answer(slr, x_power, y_power):
     data = {"x": [f"{x}e{x_power}" for x in range(1, 6)], "y": [f"{y}e{y_power}" for y in (3, 5, 4, 8, 10)]}
     record = slr.fit(data, *XY, "--at", f"3e{x_power}", "--diagnose", "--cv", 5)
     ratio, unit = 10.0 ** (y_power - x_power), 10.0**y_power
     assert_fields(
-        record,
-        {"slope": 1.7 * ratio, "slope_se": 0.17**0.5 * ratio, "rmse": 1.02**0.5 * unit, "r_squared": 0.85},
+        record, {"slope": 1.7 * ratio, "slope_se": 0.17**0.5 * ratio, "rmse": 1.02**0.5 * unit, "r_squared": 0.85}
     )
     assert record["predictions"][0]["predicted"] == pytest.approx(6 * unit, rel=1e-12, abs=0)
     assert record["cv_rmse"] == pytest.approx(record["loo_rmse"], rel=1e-12, abs=0)
@@ -114,9 +106,7 @@ def test_a_nearly_perfect_fit_keeps_its_errors(slr):
 
 
 def test_differences_lost_to_rounding_are_refused(slr):
-    assert "precision" in slr.refusal(
-        "x,y\n0.5000000000000001,1\n0.5000000000000003,2\n0.5000000000000008,4\n"
-    )
+    assert "precision" in slr.refusal("x,y\n0.5000000000000001,1\n0.5000000000000003,2\n0.5000000000000008,4\n")
 
 
 @pytest.mark.parametrize(
@@ -134,9 +124,7 @@ def test_no_line_is_an_error(slr, text, cause):
 def test_two_rows_give_a_line_without_inference(slr):
     record = slr.fit("x,y\n1,3\n2,5\n")
     assert (record["slope"], record["intercept"], codes(record)) == (2, 1, ["few_rows"])
-    assert {record[name] for name in ("slope_se", "slope_p", "slope_low", "residual_se", "loo_rmse")} == {
-        None
-    }
+    assert {record[name] for name in ("slope_se", "slope_p", "slope_low", "residual_se", "loo_rmse")} == {None}
 
 
 def test_constant_y(slr, small_blocks):
@@ -148,12 +136,7 @@ def test_constant_y(slr, small_blocks):
 
 def test_an_exact_line_has_no_noise_to_test(slr):
     record = slr.fit({"x": range(50), "y": [f"{1000 + 0.1 * x:.1f}" for x in range(50)]})
-    assert (record["r_squared"], record["rmse"], record["slope_p"], codes(record)) == (
-        1,
-        0,
-        None,
-        ["exact_fit"],
-    )
+    assert (record["r_squared"], record["rmse"], record["slope_p"], codes(record)) == (1, 0, None, ["exact_fit"])
 
 
 def test_a_p_value_below_float64_is_null_but_passes_a_gate(slr):

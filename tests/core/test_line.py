@@ -41,8 +41,7 @@ def test_answers_equal_statsmodels_and_its_inverse(slr, log, weights, is_falling
     assert_fields(record["predictions"][0], {f"predicted{end}": value for end, value in at(21.0).items()})
     for kind in "", "_mean":
         crossings = sorted(
-            brentq(lambda x, end=kind + end: at(x)[end] - target, 8, 35, xtol=1e-13)
-            for end in ("_low", "_high")
+            brentq(lambda x, end=kind + end: at(x)[end] - target, 8, 35, xtol=1e-13) for end in ("_low", "_high")
         )
         assert_fields(
             record["solutions"][0],
@@ -95,11 +94,7 @@ def test_extrapolation_is_flagged_only_outside_the_data(slr):
 def test_an_unclear_slope_gives_no_limits_and_says_why(slr):
     data = "x,y\n1,5\n2,3\n3,6\n4,4\n5,5\n"
     [solution] = slr.fit(data, "--solve", 9)["solutions"]
-    assert (solution["solved"], solution["solved_low"], solution["solved_mean_high"]) == (
-        pytest.approx(47),
-        None,
-        None,
-    )
+    assert (solution["solved"], solution["solved_low"], solution["solved_mean_high"]) == (pytest.approx(47), None, None)
     assert "not clearly different from zero" in slr.screen(data, "--solve", 9).prose
 
 

@@ -9,11 +9,7 @@ from tests.helpers import XY, assert_fields
 def wandering(n, seed=3):
     random = np.random.default_rng(seed)
     noise = np.convolve(random.normal(size=n + 3), [1, 0.7, 0.4, 0.2], "valid")
-    return {
-        "x": np.arange(n),
-        "y": (5 + 0.01 * np.arange(n) + noise).round(3),
-        "w": random.uniform(1, 3, n).round(2),
-    }
+    return {"x": np.arange(n), "y": (5 + 0.01 * np.arange(n) + noise).round(3), "w": random.uniform(1, 3, n).round(2)}
 
 
 @pytest.mark.parametrize("se", ["hc3", "hac"])
@@ -25,15 +21,9 @@ def test_sandwich_errors_equal_statsmodels(slr, small_blocks, se, has_intercept,
     design = np.column_stack([np.ones(n), data["x"]])[:, 1 - has_intercept :]
     root = np.sqrt(data["w"])
     options = {"maxlags": int(4 * (n / 100) ** (2 / 9)), "use_correction": True} if se == "hac" else None
-    fit = sm.OLS(data["y"] * root, design * root[:, None]).fit(
-        cov_type=se.upper(), cov_kwds=options, use_t=True
-    )
-    record = slr.fit(
-        data, *XY, "--weights", "w", "--se", se, "--at", 3, *["--no-intercept"] * (not has_intercept)
-    )
-    assert_fields(
-        record, {"slope_se": fit.bse[-1], "slope_p": fit.pvalues[-1], "slope_low": fit.conf_int()[-1, 0]}
-    )
+    fit = sm.OLS(data["y"] * root, design * root[:, None]).fit(cov_type=se.upper(), cov_kwds=options, use_t=True)
+    record = slr.fit(data, *XY, "--weights", "w", "--se", se, "--at", 3, *["--no-intercept"] * (not has_intercept))
+    assert_fields(record, {"slope_se": fit.bse[-1], "slope_p": fit.pvalues[-1], "slope_low": fit.conf_int()[-1, 0]})
     low, high = fit.get_prediction(design[3]).conf_int()[0]
     assert_fields(record["predictions"][0], {"predicted_mean_low": low, "predicted_mean_high": high})
     assert record["intercept_se"] == (pytest.approx(fit.bse[0]) if has_intercept else None)
@@ -61,6 +51,4 @@ def test_dates_set_the_order_of_time(slr, small_blocks, se):
     data = wandering(300)
     shuffle = np.random.default_rng(0).permutation(300)
     shuffled = {"x": (np.datetime64("2020-01-01") + data["x"])[shuffle], "y": data["y"][shuffle]}
-    assert slr.fit(shuffled, "--se", se)["slope_se"] == pytest.approx(
-        slr.fit(data, *XY, "--se", se)["slope_se"]
-    )
+    assert slr.fit(shuffled, "--se", se)["slope_se"] == pytest.approx(slr.fit(data, *XY, "--se", se)["slope_se"])

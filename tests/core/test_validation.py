@@ -45,9 +45,7 @@ def test_cross_validation_equals_scikit_learn(slr, small_blocks, folds, has_inte
         cv=KFold(folds, shuffle=True, random_state=5),
         params={"sample_weight": data["w"]},
     )
-    record = slr.fit(
-        data, *XY, "--weights", "w", "--cv", folds, "--seed", 5, *["--no-intercept"] * (not has_intercept)
-    )
+    record = slr.fit(data, *XY, "--weights", "w", "--cv", folds, "--seed", 5, *["--no-intercept"] * (not has_intercept))
     assert_fields(record, errors("cv", data["y"], predicted, data["w"]))
 
 

@@ -30,16 +30,11 @@ def test_formats_and_names_that_look_like_markup(slr, name, start):
 
 def test_axes_are_readable(slr):
     slr.fit(
-        {
-            "x": np.datetime64("2024-01-01") + 30 * np.arange(7),
-            "y": 200_000 * np.array([1, 2, 3, 4, 50, 6, 7]),
-        },
+        {"x": np.datetime64("2024-01-01") + 30 * np.arange(7), "y": 200_000 * np.array([1, 2, 3, 4, 50, 6, 7])},
         "--plot",
         "a.svg",
     )
-    assert {"Mar", "10,000,000", "line 6", "95% band for the line"} <= set(
-        svg_texts(Path("a.svg").read_text())
-    )
+    assert {"Mar", "10,000,000", "line 6", "95% band for the line"} <= set(svg_texts(Path("a.svg").read_text()))
 
 
 @pytest.mark.parametrize(
@@ -89,21 +84,12 @@ def test_the_workbook_has_numbers_text_and_a_chart(slr):
     assert [*book["Rows"].values][1][:4] == pytest.approx((1, 3, 2.6, 0.4))
     assert not any(cell.data_type == "f" for sheet in book for row in sheet.iter_rows() for cell in row)
     [chart] = book["Fit"]._charts
-    assert [series.yVal.numRef.f for series in chart.series] == [
-        "'Chart data'!$C$2:$C$6",
-        "'Chart data'!$C$7:$C$8",
-    ]
-    assert [row[1:] for row in book["Chart data"].values][6:] == [
-        pytest.approx((1, 2.6)),
-        pytest.approx((5, 9.4)),
-    ]
+    assert [series.yVal.numRef.f for series in chart.series] == ["'Chart data'!$C$2:$C$6", "'Chart data'!$C$7:$C$8"]
+    assert [row[1:] for row in book["Chart data"].values][6:] == [pytest.approx((1, 2.6)), pytest.approx((5, 9.4))]
 
 
 def test_rows_that_exceed_a_sheet_are_refused(slr, monkeypatch):
     slr.fit(FIVE, "--save", "model.json")
     monkeypatch.setattr(workbook, "SHEET_ROWS", 5)
-    for ran in (
-        slr("fit", "data.csv", "--report", "a.xlsx"),
-        slr("predict", "model.json", "data.csv", "-o", "a.xlsx"),
-    ):
+    for ran in (slr("fit", "data.csv", "--report", "a.xlsx"), slr("predict", "model.json", "data.csv", "-o", "a.xlsx")):
         assert ran.code == 1 and "a sheet holds 4 rows" in ran.err and not Path("a.xlsx").exists()

@@ -9,9 +9,7 @@ import pytest
 
 from tests.helpers import FIVE, SLR, noisy, process
 
-pytestmark = pytest.mark.skipif(
-    sys.platform != "linux", reason="needs signals, file size limits and /dev/full"
-)
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, file size limits and /dev/full")
 OUTPUTS = [
     ("--residuals", "out.csv"),
     ("--residuals", "out.xlsx"),
@@ -53,11 +51,7 @@ def test_a_full_standard_output(slr):
 
 def test_a_missing_folder_is_found_before_the_input_is_read(slr):
     ran = slr("fit", "absent.csv", "--plot", "out.png", "--save", "nowhere/model.json")
-    assert (
-        (ran.code, os.listdir()) == (1, [])
-        and "its folder does not exist" in ran.err
-        and "absent" not in ran.err
-    )
+    assert (ran.code, os.listdir()) == (1, []) and "its folder does not exist" in ran.err and "absent" not in ran.err
 
 
 def test_a_failed_fit_writes_nothing(slr):

@@ -23,18 +23,14 @@ def test_a_fit_repeats_for_each_question(slr):
     ran = slr("fit", slr.write(FIVE + "6,\n"), "--at", 3, "--at", 9, "--solve", 7.7, "--format", "csv")
     found = [[float(row[name] or "nan") for name in ("slope", "predicted", "solved")] for row in ran.rows]
     nan = float("nan")
-    assert found == [
-        pytest.approx(row, nan_ok=True) for row in ([1.7, 6, nan], [1.7, 16.2, nan], [1.7, nan, 4])
-    ]
+    assert found == [pytest.approx(row, nan_ok=True) for row in ([1.7, 6, nan], [1.7, 16.2, nan], [1.7, nan, 4])]
     assert ran.rows[0]["warnings"] == "dropped_rows;extrapolation"
     assert ran.err.count("warning: ") == 2
 
 
 def test_awkward_labels_keep_their_row(slr):
     label = '=a,"b"\tc\nd'
-    path = slr.write(
-        "g,x,y\n" + "".join('"' + label.replace('"', '""') + f'",{row}\n' for row in FIVE.split()[1:])
-    )
+    path = slr.write("g,x,y\n" + "".join('"' + label.replace('"', '""') + f'",{row}\n' for row in FIVE.split()[1:]))
     assert slr("fit", path, "--by", "g", "--format", "csv").rows[0]["group_g"] == label
     assert slr("fit", path, "--by", "g", "--get", "group_g,n").out == '=a,"b"\\tc\\nd\t5\n'
 

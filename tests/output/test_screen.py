@@ -31,8 +31,7 @@ def test_the_default_screen(slr):
 def test_the_equation_reproduces_the_fitted_values(slr, offset):
     data = noisy()
     intercept, slope = map(
-        float,
-        re.match(r"y = (\S+) \+ (\S+) × x", slr.screen(data | {"x": data["x"] + offset}, *XY).out).groups(),
+        float, re.match(r"y = (\S+) \+ (\S+) × x", slr.screen(data | {"x": data["x"] + offset}, *XY).out).groups()
     )
     assert intercept + slope * (offset + 10) == pytest.approx(
         np.polyval(np.polyfit(data["x"], data["y"], 1), 10), abs=1e-3
@@ -50,9 +49,7 @@ def test_r_squared_below_1_never_prints_as_1(slr):
 @pytest.mark.parametrize("unit", [1, -1e-150])
 def test_every_screen_fits_80_columns_and_text_stays_text(slr, name, flags, unit):
     data = noisy()
-    path = slr.write(
-        {name + "x": data["x"], name + "y": data["y"] * unit, "g": [name + "a", name + "b"] * 20}
-    )
+    path = slr.write({name + "x": data["x"], name + "y": data["y"] * unit, "g": [name + "a", name + "b"] * 20})
     more = (
         "--at",
         5,
@@ -106,11 +103,7 @@ def test_several_fits_are_a_row_each(slr):
 
 def test_a_console_that_lacks_the_characters(slr):
     ran = process(
-        "fit",
-        slr.write(FIVE.replace("x", "Δt")),
-        "--plot",
-        "-",
-        env=os.environ | {"PYTHONIOENCODING": "ascii"},
+        "fit", slr.write(FIVE.replace("x", "Δt")), "--plot", "-", env=os.environ | {"PYTHONIOENCODING": "ascii"}
     )
     assert ran.returncode == 0 and b"y = 0.9 + 1.7 * ?t" in ran.stdout
 
@@ -120,9 +113,7 @@ def on_a_terminal(arguments, stream, feed=lambda child, terminal: None, **variab
 
     terminal, other_end = pty.openpty()
     environment = (
-        {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
-        | {"TERM": "xterm"}
-        | variables
+        {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | variables
     )
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, stream: other_end}
     with subprocess.Popen([*SLR, *map(str, arguments)], env=environment, **streams) as child:
@@ -141,9 +132,7 @@ def test_a_terminal_gets_the_same_text_with_colour(slr):
     coloured = on_a_terminal(arguments, "stdout")
     assert coloured != plain == re.sub(r"\x1b\[[0-9;]*m", "", coloured)
     assert on_a_terminal(arguments, "stdout", NO_COLOR="1") == plain
-    assert "\x1b" not in on_a_terminal(
-        ["fit", slr.write(FIVE.replace("x", "\x1b[2Jx")), "--format", "csv"], "stdout"
-    )
+    assert "\x1b" not in on_a_terminal(["fit", slr.write(FIVE.replace("x", "\x1b[2Jx")), "--format", "csv"], "stdout")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -24,9 +24,7 @@ def test_cells_and_lines_equal_those_of_the_csv_module(records, end):
         expected.append([*row, "", "", ""][:3])
         lines.append(reader.line_num + 1)
     fields = Fields(Chunk(text.encode(), 1, reader.line_num), ",", 3)
-    assert [
-        *map(list, zip(*(fields.column(at).text.to_pylist() for at in range(3)), strict=True))
-    ] == expected
+    assert [*map(list, zip(*(fields.column(at).text.to_pylist() for at in range(3)), strict=True))] == expected
     assert list(fields.lines) == lines[:-1]
 
 

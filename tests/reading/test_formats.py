@@ -20,9 +20,7 @@ def edited(archive, member, old, new):
         with zipfile.ZipFile(io.BytesIO(archive)) as source, zipfile.ZipFile(to, "w") as target:
             assert old in source.read(member)
             for name in source.namelist():
-                target.writestr(
-                    name, source.read(name).replace(old, new) if name == member else source.read(name)
-                )
+                target.writestr(name, source.read(name).replace(old, new) if name == member else source.read(name))
 
     return saved(save)
 
@@ -31,9 +29,7 @@ def edited(archive, member, old, new):
 def test_every_format_by_its_content(slr, small_blocks, format):
     small_blocks(64)
     assert_five(slr.fit(WRITERS[format]([*ROWS, [6, None]])), dropped=1)
-    assert_five(
-        slr.fit(WRITERS[format]([*ROWS, [6, 99]]), "--exclude", 6 if format in ("jsonl", "parquet") else 7)
-    )
+    assert_five(slr.fit(WRITERS[format]([*ROWS, [6, 99]]), "--exclude", 6 if format in ("jsonl", "parquet") else 7))
 
 
 @pytest.mark.parametrize("format", ["csv", "gz", "xlsx", "parquet"])
@@ -69,9 +65,7 @@ def test_workbooks_follow_the_one_policy(slr, format):
         [None, 9, "n/a"],
     ]
     rows += [[], *([None, *row] for row in ROWS[3:]), [None, "Source: none"]]
-    assert "row 5, column 'y'" in slr.refusal(
-        WRITERS[format]([*rows[:4], [None, 1, "about 3"], *rows[5:]]), *XY
-    )
+    assert "row 5, column 'y'" in slr.refusal(WRITERS[format]([*rows[:4], [None, 1, "about 3"], *rows[5:]]), *XY)
     rows[4][2] = 3
     record = slr.fit(WRITERS[format](rows), *XY)
     assert_five(record, dropped=1)
@@ -79,9 +73,7 @@ def test_workbooks_follow_the_one_policy(slr, format):
 
 
 def test_the_first_sheet_that_fits_is_used_and_the_others_are_mentioned(slr):
-    workbook = book(
-        old=[ROWS[0], [1, 1], [2, 2]], cover=[["About x and y"], ["x", "y"]], first=ROWS, second=ROWS[:4]
-    )
+    workbook = book(old=[ROWS[0], [1, 1], [2, 2]], cover=[["About x and y"], ["x", "y"]], first=ROWS, second=ROWS[:4])
     workbook["old"].sheet_state = "hidden"
     workbook.active = 1
     content = saved(workbook.save)
@@ -92,17 +84,9 @@ def test_the_first_sheet_that_fits_is_used_and_the_others_are_mentioned(slr):
 
 def test_typed_cells(slr):
     start = datetime.datetime(2024, 3, 1)
-    dated = [
-        ROWS[0],
-        *([start + datetime.timedelta(hours=12 * x), y] for x, y in ROWS[1:]),
-        [start, "#DIV/0!"],
-    ]
+    dated = [ROWS[0], *([start + datetime.timedelta(hours=12 * x), y] for x, y in ROWS[1:]), [start, "#DIV/0!"]]
     record = slr.fit(WRITERS["xlsx"](dated))
-    assert (record["slope"], record["n_dropped"], record["x_origin"]) == (
-        pytest.approx(3.4),
-        1,
-        "2024-03-01T12:00:00",
-    )
+    assert (record["slope"], record["n_dropped"], record["x_origin"]) == (pytest.approx(3.4), 1, "2024-03-01T12:00:00")
     assert "'True'" in slr.refusal(WRITERS["xlsx"]([*ROWS, [6, True]]))
 
 
@@ -130,9 +114,7 @@ def test_json_lines_mix_types_and_name_their_lines(slr):
 
 @pytest.mark.parametrize("stored", [b"<v />", b"<v>0</v>", b""])
 def test_a_formula_never_calculated_names_its_cell(slr, stored):
-    content = edited(
-        WRITERS["xlsx"]([*ROWS, ["=A6+1", "=B6+1"]]), "xl/worksheets/sheet1.xml", b"<v />", stored
-    )
+    content = edited(WRITERS["xlsx"]([*ROWS, ["=A6+1", "=B6+1"]]), "xl/worksheets/sheet1.xml", b"<v />", stored)
     assert "B7 holds a formula" in slr.refusal(content)
     assert_five(slr.fit(content, "--exclude", 7))
 
@@ -141,9 +123,7 @@ def test_formulas_that_do_not_matter_or_have_a_value(slr):
     assert_five(slr.fit(WRITERS["xlsx"]([["x", "y", "z"], *([*row, "=1+1"] for row in ROWS[1:])]), *XY))
     content = edited(WRITERS["xlsx"]([*ROWS, [6, "=0"]]), "xl/worksheets/sheet1.xml", b"<v />", b"<v>0</v>")
     assert slr.fit(edited(content, "xl/workbook.xml", b'fullCalcOnLoad="1"', b""))["n"] == 6
-    assert "B2 holds a formula" in slr.refusal(
-        WRITERS["xlsx"]([ROWS[0], *([x, "=1"] for x in range(5))]), *XY
-    )
+    assert "B2 holds a formula" in slr.refusal(WRITERS["xlsx"]([ROWS[0], *([x, "=1"] for x in range(5))]), *XY)
 
 
 def far_ods():

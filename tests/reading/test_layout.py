@@ -28,8 +28,7 @@ FORMS = {
     "trailing delimiters": "x,y\n" + ROWS.replace("\n", ",\n"),
     "a trailing delimiter on the header": "x,y,\n" + ROWS,
     "row names": "x,y\n" + "".join(f"{9 - at},{row}\n" for at, row in enumerate(ROWS.split())),
-    "aligned row names": '"x" "y"\n'
-    + "".join(f'"r {at}" {row}\n' for at, row in enumerate(ALIGNED.splitlines())),
+    "aligned row names": '"x" "y"\n' + "".join(f'"r {at}" {row}\n' for at, row in enumerate(ALIGNED.splitlines())),
     "an index": ",x,y\n" + "".join(f"{at},{row}\n" for at, row in enumerate(ROWS.split())),
     "short rows": "x,y,note\n" + ROWS.replace("3,4", "3,4,seen"),
     "other case and spacing": " X ,Y_\n" + ROWS,
@@ -46,9 +45,7 @@ def test_each_form_gives_the_clean_answer(slr, form, flags):
     assert record["x"].strip().lower() == "x"
 
 
-@pytest.mark.parametrize(
-    "text", [ROWS, "A title\n" + ALIGNED, "# a comment of sorts\n" + ROWS, "x,y\n" + ROWS]
-)
+@pytest.mark.parametrize("text", [ROWS, "A title\n" + ALIGNED, "# a comment of sorts\n" + ROWS, "x,y\n" + ROWS])
 def test_columns_by_position(slr, text):
     assert_five(slr.fit(text, "--x", 1, "--y", 2))
 
@@ -109,11 +106,7 @@ def test_excluded_lines_are_absent_but_keep_their_numbers(slr, small_blocks, siz
 @pytest.mark.parametrize(
     ("text", "flags", "said"),
     [
-        (
-            "weight,height,age\n1,2,3\n",
-            ("--x", "hieght", "--y", "age"),
-            "the columns are 'height', 'weight', 'age'",
-        ),
+        ("weight,height,age\n1,2,3\n", ("--x", "hieght", "--y", "age"), "the columns are 'height', 'weight', 'age'"),
         ("a,b,c\n1,2,3\n2,3,5\n", (), "choose the columns with --x and --y"),
         ("x,y,y\n1,2,3\n2,3,5\n", XY, "choose by position: 2 and 3"),
         (ROWS, XY, "no header"),

@@ -44,12 +44,8 @@ def random_file(choose, xs, ys):
         needs_quotes = quotes_all or any(char in cell for char in (delimiter, '"', "\n"))
         return '"' + cell.replace('"', '""') + '"' if needs_quotes else cell
 
-    lines = [
-        delimiter.join(written(row[at]) for at in order) + "\n" * (choose.random() < 0.1) for row in rows
-    ]
-    lines[:0] = choose.sample(
-        ["A title, of sorts", "# a comment", "", "Issued 2024-01-01"], choose.randrange(3)
-    )
+    lines = [delimiter.join(written(row[at]) for at in order) + "\n" * (choose.random() < 0.1) for row in rows]
+    lines[:0] = choose.sample(["A title, of sorts", "# a comment", "", "Issued 2024-01-01"], choose.randrange(3))
     lines += choose.sample(["Source: made up", "", "# the end"], choose.randrange(3))
     text = "\n".join(lines).replace("\n", choose.choice(["\n", "\r\n", "\r"]))
     encoding = choose.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -77,8 +73,6 @@ def test_damage_gives_a_result_or_a_clear_error(slr, format):
             at = choose.randrange(len(content))
             junk = choose.choice([choose.randbytes(1), bytes([choose.choice(b'",;\n\r\0 #-.e%')]), b""])
             content[at : at + choose.choice([0, 1, 1, 1, 9])] = junk
-        command = choose.choice(
-            [["fit", *XY], ["fit", "--by", "g"], ["fit", "--residuals", "-"], ["describe"]]
-        )
+        command = choose.choice([["fit", *XY], ["fit", "--by", "g"], ["fit", "--residuals", "-"], ["describe"]])
         ran = slr(*command, slr.write(bytes(content)))
         assert (ran.code == 0 and ran.out) or (ran.code == 1 and "error: " in ran.err)

@@ -99,9 +99,7 @@ def test_a_numeric_mark_matches_however_it_is_written(slr):
         ("1", "5%", ",", None),
     ],
 )
-def test_what_changes_after_the_first_block_is_right_or_refused(
-    slr, small_blocks, early, late, delimiter, mean
-):
+def test_what_changes_after_the_first_block_is_right_or_refused(slr, small_blocks, early, late, delimiter, mean):
     small_blocks()
     text = column([early] * 180 + [late] * 20, delimiter)
     if mean is None:
@@ -123,34 +121,27 @@ DAYS = np.datetime64("2024-02-26T00:00:00") + np.arange(5) * np.timedelta64(7, "
 @pytest.mark.parametrize(
     "format",
     [
-        *(
-            "%Y-%m-%d",
-            "%Y/%m/%d",
-            "%Y%m%d",
-            "%d/%m/%Y",
-            "%m/%d/%Y",
-            "%d.%m.%Y",
-            "%m/%d/%y",
-            "%d-%b-%y",
-            "%d %B %Y",
-        ),
-        *(
-            "%b %d, %Y",
-            "%a, %d %b %Y %H:%M:%S GMT",
-            "%Y-%m-%dT%H:%M:%SZ",
-            "%Y-%m-%d %H:%M",
-            "%m/%d/%Y %I:%M:%S %p",
-        ),
+        *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y", "%d-%b-%y", "%d %B %Y"),
+        *("%b %d, %Y", "%a, %d %b %Y %H:%M:%S GMT", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M", "%m/%d/%Y %I:%M:%S %p"),
         *("%Y-%m-%d %H:%M:%S.%f000", "%d.%m.%Y %H:%M:%S,%f", " %Y-%m-%d ", "%Y-%m-%d %H:%M:%S UTC"),
     ],
 )
 def test_spellings_of_dates(slr, format):
     record = slr.fit(column([day.strftime(format) for day in DAYS.tolist()] + ["NA"], name="x"), *XY)
-    assert (record["slope"], record["x_origin"], record["n"]) == (
-        pytest.approx(1 / 7),
-        "2024-02-26T00:00:00",
-        5,
-    )
+    assert (record["slope"], record["x_origin"], record["n"]) == (pytest.approx(1 / 7), "2024-02-26T00:00:00", 5)
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        (["1/13/2024 11:30 PM", "1/14/2024 12:15 AM"], 0.75),
+        (["13/1/2024", "13/1/2024 9:30"], 9.5),
+        (["13 Jan 2024 23:00:00 +0100", "14 Jan 2024 01:00:00 -0230"], 5.5),
+        (["2024-01-13 10:00:00.000000100", "2024-01-13 10:00:00.000000460"], 1e-10),
+    ],
+)
+def test_times_of_day(slr, cells, hours):
+    assert slr.fit(column(cells, name="x"), *XY, "--per", "hour")["slope"] == pytest.approx(1 / hours, rel=1e-4)
 
 
 def test_months_and_old_dates(slr):
@@ -161,9 +152,7 @@ def test_months_and_old_dates(slr):
 def test_offsets_convert_to_utc_whatever_the_machine_zone(slr):
     cells = ["2024-03-31T01:00:00+01:00", "2024-03-31T03:00:00+02:00", "2024-03-31T02:00:00Z"]
     flags = *XY, "--per", "hour", "--get", "slope,x_origin"
-    ran = process(
-        "fit", slr.write(column(cells, name="x")), *flags, env=os.environ | {"TZ": "Asia/Tokyo"}, text=True
-    )
+    ran = process("fit", slr.write(column(cells, name="x")), *flags, env=os.environ | {"TZ": "Asia/Tokyo"}, text=True)
     assert ran.stdout == "1\t2024-03-31T00:00:00\n"
 
 

@@ -13,9 +13,7 @@ import xlwt
 
 
 def text(rows):
-    return "".join(
-        ",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows
-    ).encode()
+    return "".join(",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows).encode()
 
 
 def saved(save):
