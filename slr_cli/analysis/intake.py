@@ -143,6 +143,7 @@ class Intake:
                     raise InputError("no row has a label for --by, so there is nothing to fit")
         except InputError as error:
             self.fail(str(error))
+            error.__traceback__ = None  # its frames hold the file's blocks, in a cycle
         return self
 
     def fail(self, message: str) -> None:

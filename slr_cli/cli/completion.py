@@ -21,9 +21,9 @@ def _offered(ctx: click.Context, incomplete: str, wants_sheets: bool) -> list[st
     except SlrError:
         return []
     names = [name for name in names if name.isprintable() and name.casefold().startswith(incomplete.casefold())]
-    # bash inserts a completion as it stands; zsh and fish quote it themselves.
+    # zsh and fish quote a completion themselves. bash does not, and click's script for it drops one backslash.
     is_bash = os.environ.get("_SLR_COMPLETE", "").startswith("bash")
-    return [re.sub(r"([^\w.,/+-])", r"\\\1", name) for name in names] if is_bash else names
+    return [re.sub(r"([^\w.,/+-])", r"\\\\\1", name) for name in names] if is_bash else names
 
 
 def complete_column(ctx: click.Context, _: click.Parameter, incomplete: str) -> list[str]:

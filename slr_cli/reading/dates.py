@@ -68,12 +68,13 @@ def _read_alike(cells: Strings, format: DateFormat, style: DateStyle) -> Floats:
     """Cells of one shape. A long column repeats its days, so those are parsed apart from the times."""
     if (instants := read_iso(ArrowColumn(cells), style)) is not None:
         return instants
-    days = _parse(arrow.cut(cells, 0, format.gap_span[0]), format.date, style.origin)
+    origin_time = style.origin % DAY if format.time else 0
+    days = _parse(arrow.cut(cells, 0, format.gap_span[0]), format.date, style.origin - origin_time)
     if not format.time:
         return days
     times = arrow.join([arrow.scalar("1970-01-01"), arrow.cut(cells, format.gap_span[1], LONGEST_VALUE)], " ")
-    since_midnight = read_iso(ArrowColumn(times), DateStyle(ISO + "%z" * ("%z" in format.time)))
-    return days + (_parse(times, f"{ISO} {format.time}", 0) if since_midnight is None else since_midnight)
+    clock = read_iso(ArrowColumn(times), DateStyle(ISO + "%z" * ("%z" in format.time), origin=origin_time))
+    return days + (_parse(times, f"{ISO} {format.time}", origin_time) if clock is None else clock)
 
 
 def read_spelled(cells: Strings, shapes: Shapes, style: DateStyle) -> Floats:

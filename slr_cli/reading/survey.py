@@ -119,7 +119,7 @@ def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions)
             may_shift = role.may_shift and style.unit not in numbers.DIVISORS
             return style._replace(origin=numbers.origin_for(values)) if may_shift else style
         style, values = DateStyle(EIGHT_DIGITS), dates.from_eight_digits(values[:1])
-    return style._replace(origin=values[0] // dates.DAY * dates.DAY)
+    return style._replace(origin=values[0] // 1e6 * 1e6)
 
 
 def survey(

@@ -174,7 +174,7 @@ def test_version_and_help(slr):
 
 @pytest.mark.parametrize(
     ("shell", "position", "offered"),
-    [("bash", "4", r"plain,Sale\ Price"), ("zsh", "4", "Sale Price"), ("fish", "s", "Sale Price")],
+    [("bash", "4", r"plain,Sale\\ Price"), ("zsh", "4", "Sale Price"), ("fish", "s", "Sale Price")],
 )
 def test_completion_offers_the_columns_of_the_file(slr, shell, position, offered):
     slr.write("area,Sale Price\n1,2\n2,3\n")
