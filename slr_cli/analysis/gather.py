@@ -60,9 +60,8 @@ def _unlike(intake: Intake, first: Intake) -> str | None:
     ):
         if loose(str(name)) != loose(str(first_name)):
             return f"has {shown(str(name))} where {first.source.name} has {shown(str(first_name))}; name both columns"
-        units = {getattr(each, "unit", None) for each in (style, first_style)}
-        currencies = {getattr(each, "currency", "") for each in (style, first_style)} - {""}
-        if len(currencies) > 1 or (len(units) > 1 and units != {"", "%"}):
+        units = {style.written_in, first_style.written_in}
+        if type(style) is not type(first_style) or (len(units) > 1 and ("" not in units or "%" in units)):
             return f"{shown(str(name))} is of another kind or unit than in {first.source.name}"
     return None
 

@@ -41,7 +41,7 @@ class Tally:
 
 def wanted_by(request: FitRequest) -> Wanted:
     model = request.model
-    x = Role(may_be_dates=True, may_shift=model.needs_true_zero is None)
+    x = Role(may_be_dates=True, may_shift=model.needs_true_zero is None, is_x=True)
     y = Role(may_shift=model.has_intercept and not model.log_y)
     return Wanted((request.x, request.y), (x, y), request.by, model.weight_column)
 

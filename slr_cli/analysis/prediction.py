@@ -43,7 +43,7 @@ def ask(model: Model, path: str, at: Sequence[str], solve: Sequence[str], option
     errors: list[str | None] = [None] * count
     warnings: list[list[Notice]] = [[] for _ in range(count)]
     questions = Questions.read(at, solve, model.options, options)
-    predictions, solutions = answer(questions, line, model.options, [""] * count, errors, warnings)
+    predictions, solutions = answer(questions, line, model.options, [()] * count, errors, warnings)
     is_ok = np.array([error is None for error in errors])
     statistics = {"n": np.array(model.n, float), "df": line.df}
     statistics |= summary.coefficients(line, model.options.has_intercept, model.options.level)
@@ -103,6 +103,11 @@ class RowPrediction:
 
     def _blocks(self, sorter: RowSorter, wants_dates: bool) -> Iterator[RowBlock]:
         reader = sorter.reader
+        units = reader.styles[0].written_in, self.model.written_in[self.inverse]
+        if all(units) and units[0] != units[1]:
+            raise InputError(
+                f"{shown(self.column)} is in {units[0]}, but the model was fitted in {units[1]}; convert it"
+            )
         for part in sorter.parts():
             if isinstance(reader.styles[0], DateStyle) != wants_dates and not np.isnan(part.parsed[0].values).all():
                 kinds = "numbers, but the model needs dates" if wants_dates else "dates, but the model needs numbers"
@@ -123,7 +128,7 @@ class RowPrediction:
         wants_dates = is_dated and not self.inverse
         if options.date_format and not wants_dates:
             raise InputError("--date-format has no meaning here, since the column to read holds numbers")
-        role = Role(wants_dates, may_shift=not (model.options.log or model.options.needs_true_zero))
+        role = Role(wants_dates, may_shift=not (model.options.log or model.options.needs_true_zero), is_x=True)
         wanted = Wanted((self.column,), (role,), model.by, model.options.weight_column, weight_is_optional=True)
         progress.begin("Predicting", size_of(path))
         try:

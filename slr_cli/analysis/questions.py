@@ -1,16 +1,18 @@
 """Answers --at and --solve for every line."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from slr_cli import fields, instants
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Bools, Floats
 from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import Answer, Line, Values, predict, solve_for_x
 from slr_cli.errors import UsageError, shown
 from slr_cli.reading.typed import Typed, read_typed
+from slr_cli.reading.values import Style
 from slr_cli.request import MICROSECONDS, ModelOptions, ReadOptions
 from slr_cli.result import Columns, Notice
 
@@ -65,11 +67,14 @@ def answer(
     questions: Questions,
     line: Line,
     model: ModelOptions,
-    date_families: Sequence[str],
+    styles: Sequence[Sequence[Style]],
     errors: list[str | None],
     warnings: list[list[Notice]],
 ) -> tuple[list[Columns], list[Columns]]:
-    """The predictions and the solutions. Adds to each fit's errors and warnings."""
+    """The predictions and the solutions. Adds to each fit's errors and warnings.
+
+    `styles` has those of x and y for each fit whose file is known.
+    """
     t = t_critical(1 - model.level, line.df)
 
     def note(subject: str, found: Answer, x: Floats) -> None:
@@ -78,18 +83,24 @@ def answer(
             if not errors[group]:
                 warnings[group].append(_extrapolation(subject, line, model, group, is_before[group]))
 
+    def numbers(flag: str, question: Typed, axis: int, is_dated: Bools) -> Floats:
+        value = cache(question.value)
+        asked = np.array(
+            [value(each[axis] if each else None, dated) for each, dated in zip(styles, is_dated.tolist(), strict=True)]
+        )
+        for group in np.flatnonzero(np.isnan(asked)).tolist():
+            needed = "a date, such as 2027-03-01" if is_dated[group] else "a plain number, such as 2500 or 2.5"
+            errors[group] = errors[group] or f"{flag} {shown(question.text)} is unclear here; write it as {needed}"
+        return asked
+
     predictions, solutions = [], []
     for at in questions.at:
-        by_family = {family: at.instant(family) for family in set(date_families)}
-        asked = np.where(line.is_dated, [by_family[family] for family in date_families], at.number)
-        for group in np.flatnonzero(np.isnan(asked)).tolist():
-            needed = "a date, such as 2027-03-01" if line.x_unit[group] != 1 else "a number"
-            errors[group] = errors[group] or f"--at {shown(at.text)} does not fit x; write it as {needed}"
+        asked = numbers("--at", at, 0, line.is_dated)
         found = predict(line, model, t, Values(asked, np.full(len(asked), at.remainder)))
         predictions.append(dict(zip(fields.PREDICTION, [asked, *map(finite, found)], strict=True)))
         note(f"--at {at.text}", found, asked)
     for target in questions.solve:
-        asked = np.full(len(errors), target.number)
+        asked = numbers("--solve", target, 1, np.zeros(len(errors), bool))
         found = as_reported(solve_for_x(line, model, t, Values(asked, np.full(len(asked), target.remainder))), line)
         solutions.append(dict(zip(fields.SOLUTION, [asked, *map(finite, found)], strict=True)))
         note(f"The x for --solve {target.text}", found, found.value)

@@ -82,8 +82,8 @@ def residual_rows(study: Study, progress: Progress) -> Iterator[RowTable]:
                     first.table.grid.delimiter,
                 ):
                     raise InputError(
-                        f"{intake.source.name} and {intakes[0].source.name} differ in columns or delimiter, so their "
-                        "rows cannot share a table; write each file's rows in a run of its own"
+                        f"{intake.source.name} and {intakes[0].source.name} differ in columns or format, "
+                        "so their rows cannot share a table; write each in a run of its own"
                     )
                 yield from blocks_of(intake, reader)
 

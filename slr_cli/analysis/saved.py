@@ -32,6 +32,7 @@ class Model(NamedTuple):
     x: str
     y: str
     by: tuple[str, ...]
+    written_in: tuple[str, ...]  # the currency or unit in the cells of x, and in those of y
     options: ModelOptions
     labels: list[Label]
     n: list[int]
@@ -48,6 +49,7 @@ class Model(NamedTuple):
             x,
             y,
             study.request.by,
+            tuple(style.written_in for style in subjects[0].intake.styles[:2]),
             options,
             [each.label or () for each in subjects],
             counts,
@@ -64,7 +66,14 @@ def to_json(model: Model) -> str:
             name: value if math.isfinite(value) else None for name, value in numbers.items()
         }
         fits.append(fit | {"x_origin": instants.to_iso(numbers["x_origin"])} if x_unit else fit)
-    head = {"format": FORMAT, "version": VERSION, "x": model.x, "y": model.y, "by": model.by}
+    head = {
+        "format": FORMAT,
+        "version": VERSION,
+        "x": model.x,
+        "y": model.y,
+        "written_in": model.written_in,
+        "by": model.by,
+    }
     return json.dumps(head | model.options._asdict() | {"x_unit": x_unit, "fits": fits}, indent=2) + "\n"
 
 
@@ -103,7 +112,8 @@ def _model(document: dict[str, Any]) -> Model:
     on_calendar = (line.true_x(line.x_min) >= instants.FIRST) & (line.true_x(line.x_max) <= instants.LAST)
     _checked(document, "fits", bool(((line.x_min < line.x_max) & (on_calendar | ~line.is_dated)).all()))
     options = ModelOptions(weights=weights, level=level, **chosen)
-    return Model(x, y, by, options, labels, [int(_number(fit, "n")) for fit in fits], line)
+    written_in = tuple(_checked(document, "written_in", len(_texts(document, "written_in")) == 2))
+    return Model(x, y, by, written_in, options, labels, [int(_number(fit, "n")) for fit in fits], line)
 
 
 def load(path: str) -> Model:

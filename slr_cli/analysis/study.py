@@ -15,6 +15,7 @@ from slr_cli.analysis.warnings import warnings_of
 from slr_cli.arrays import quietly
 from slr_cli.core.influence import Influence, most_influential
 from slr_cli.progress import Progress
+from slr_cli.reading.names import loose
 from slr_cli.request import FitRequest
 from slr_cli.result import NamedRow, Results
 
@@ -40,10 +41,13 @@ def named_rows(data: Gathered, fitted: Fitted, found: Influence) -> list[list[Na
 
 def _titles(subjects: list[Subject], request: FitRequest) -> list[str]:
     names_file = len(request.files) > 1 and not request.pool
-    return [
-        ", ".join([subject.source] * names_file + list(subject.label)) if subject.label else subject.source
-        for subject in subjects
+    titles = [
+        ", ".join([each.source] * names_file + list(each.label)) if each.label else each.source for each in subjects
     ]
+    columns = [" on ".join(map(str, each.intake.names[::-1])) if each.label is not None else "" for each in subjects]
+    if len({*map(loose, filter(None, columns))}) < 2:
+        return titles
+    return [f"{title} ({names})" if names else title for title, names in zip(titles, columns, strict=True)]
 
 
 def _optional_fields(request: FitRequest) -> list[str]:
@@ -59,10 +63,8 @@ def _optional_fields(request: FitRequest) -> list[str]:
 def _results(data: Gathered, fitted: Fitted, questions: Questions, request: FitRequest) -> Results:
     subjects, errors, model = data.subjects, fitted.errors, request.model
     warnings = warnings_of(data, fitted, request)
-    families = [
-        getattr(subject.intake.styles[0], "family", "") if subject.intake.styles else "" for subject in subjects
-    ]
-    predictions, solutions = answer(questions, fitted.line, model, families, errors, warnings)
+    styles = [subject.intake.styles[:2] for subject in subjects]
+    predictions, solutions = answer(questions, fitted.line, model, styles, errors, warnings)
     is_ok = np.array([error is None for error in errors])
     undefined = np.full(len(subjects), np.nan)
     statistics = fitted.statistics | {"n_dropped": np.array([subject.dropped for subject in subjects], float)}

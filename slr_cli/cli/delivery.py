@@ -25,6 +25,8 @@ def print_remarks(results: Results) -> None:
 def print_results(results: Results, format: str | None, get: Sequence[str] = (), extra: Sequence[Section] = ()) -> None:
     if format in (None, "table") and not get:
         terminal.show(lines_of([*sections_of(results), *extra]))
+        if not results.is_ok.any():
+            print_remarks(results)  # there is no screen, and they may explain why
         return
     from slr_cli.output import machine
 

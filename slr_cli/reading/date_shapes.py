@@ -19,7 +19,7 @@ MONTHS = [
     "december",
 ]
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-WORDS = dict.fromkeys(MONTHS, "%B") | {name[:3]: "%b" for name in MONTHS}
+WORDS = dict.fromkeys(MONTHS, "%B") | {name[:3]: "%b" for name in MONTHS} | {"sept": "%b"}
 WORDS |= dict.fromkeys(WEEKDAYS, "%A") | {name[:3]: "%a" for name in WEEKDAYS}
 
 # Keyed by the parts of the date: N has one or two digits, Y four, and M is a month's name.

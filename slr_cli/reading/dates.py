@@ -29,6 +29,10 @@ class DateStyle(NamedTuple):
     rival: str = ""  # a family that fits the column as well
     origin: float = 0.0
 
+    @property
+    def written_in(self) -> str:
+        return ""
+
 
 def from_eight_digits(numbers: Floats) -> Floats:
     """Integers such as 20240301 as instants; NaN where one is not a date."""
@@ -69,7 +73,9 @@ def _read_alike(cells: Strings, format: DateFormat, style: DateStyle) -> Floats:
     if (instants := read_iso(ArrowColumn(cells), style)) is not None:
         return instants
     origin_time = style.origin % DAY if format.time else 0
-    days = _parse(arrow.cut(cells, 0, format.gap_span[0]), format.date, style.origin - origin_time)
+    date = arrow.cut(cells, 0, format.gap_span[0])
+    date = arrow.replace(date, "Sept", "Sep") if "%b" in format.date else date
+    days = _parse(date, format.date, style.origin - origin_time)
     if not format.time:
         return days
     times = arrow.join([arrow.scalar("1970-01-01"), arrow.cut(cells, format.gap_span[1], LONGEST_VALUE)], " ")

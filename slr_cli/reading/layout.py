@@ -12,7 +12,10 @@ from slr_cli.reading.spelling import Kind, is_value, kind_of
 from slr_cli.request import ReadOptions
 
 SAMPLE_ROWS = 30
-UNIT = r"[(\[].*[)\]]|\S*[°%$€£/]\S*|[kcmµμn]?(?:m|g|s|l|L|V|A|W|Hz|Pa|mol)[23²³]?|min|h|K|N|USD|EUR|ft|lb|-*"
+UNIT = (
+    r"[(\[].*[)\]]|\S*[°%$€£/]\S*|[kcmµμn]?(?:m|M|g|s|l|L|V|A|W|Hz|Pa|mol)[23²³]?|-*|"
+    r"sec|min|h|hrs?|K|N|USD|EUR|ft|in|lbs?|AU|a\.u\.|pp[mb]|rpm|dB|psi|bar|kWh|[KMGT]B"
+)
 
 
 class Candidate(NamedTuple):
@@ -55,6 +58,7 @@ def _has_row_names(header: Row, sample: list[Row]) -> bool:
     return (
         all(len(row.cells) == width and row.cells[0].strip() for row in sample)
         and any(row.cells[-1].strip() for row in sample)
+        and not any(re.fullmatch(r"\s*-?\d*[.,]\d+\s*", row.cells[0]) for row in sample)
         and len({row.cells[0] for row in sample}) == len(sample)
     )
 

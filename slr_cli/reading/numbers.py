@@ -27,6 +27,10 @@ class NumberStyle(NamedTuple):
     currency: str = ""
     origin: float = 0.0  # subtracted from each cell exactly, before it is rounded to float64
 
+    @property
+    def written_in(self) -> str:
+        return self.currency + self.unit
+
     def reads(self, spelling: Spelling) -> bool:
         return (
             spelling.kind == Kind.NUMBER

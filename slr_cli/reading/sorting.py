@@ -64,6 +64,10 @@ def _parse(reader: Reader, chunk: Any) -> _Block:
     return _Block(cells, parsed, labels, is_present, is_data, is_missing, sums)
 
 
+def _has_label(cells: Cells, row: int, pattern: str) -> bool:
+    return any(totals.is_label(column.cell(row), pattern) for column in cells.all_columns())
+
+
 class RowSorter:
     def __init__(self, reader: Reader, is_lenient: bool = False) -> None:
         self.reader = reader
@@ -72,32 +76,48 @@ class RowSorter:
         self.note_lines: list[int] = []
         self.note_count = 0
         self.total_line: int | None = None
-        self._has_begun = False
+        self._first: tuple[Cells, int, Floats] | None = None  # the first data row, and its values
         self._has_gaps = bool(
             reader.options.exclude or reader.options.na
         )  # rows that a total would count are out of sight
-        self._sums = np.zeros((2, len(reader.table.keys)))
+        styles = reader.styles[: len(reader.table.keys)]
+        self._sums = np.zeros((2, len(styles)))
+        self._origins = np.array([each.origin if isinstance(each, NumberStyle) else np.nan for each in styles])
 
-    def _is_total(self, block: _Block, row: int) -> bool:
-        reader, keys = self.reader, range(len(self.reader.table.keys))
-        if reader.options.keep_total or not keys:
-            return False
-        last = np.array([block.parsed[at].values[row] for at in keys])
-        origins = np.array([each.origin if isinstance(each, NumberStyle) else np.nan for each in reader.styles])[keys]
-        sums, counts = self._sums - [np.nan_to_num(last), ~np.isnan(last)]
+    def _true_values(self, block: _Block, rows: Ints) -> Floats:
+        values = [each.values[rows] + origin for each, origin in zip(block.parsed, self._origins, strict=False)]
+        return np.array(values).reshape(len(values), len(rows))
 
-        def is_labelled() -> bool:
-            return any(totals.is_total_label(column.cell(row)) for column in block.cells.all_columns())
+    def _not_data(self, line: int, last_line: int, what: str) -> InputError:
+        lines = f"{line}-{last_line}" if last_line > line else line
+        word = self.reader.table.grid.line_word
+        return InputError(f"{word} {line} is {what}; leave it out with --exclude {lines}, or fit it with --keep-total")
 
-        if totals.is_total(last + origins, sums + counts * origins, counts.max(), is_labelled):
-            return True
-        if self._has_gaps and not self.is_lenient and is_labelled():
-            line = block.cells.lines[row]
-            raise InputError(
-                f"{reader.table.grid.line_word} {line} is labelled a total, but with rows left out its sums "
-                f"cannot be checked; use --exclude {line}, or --keep-total"
-            )
-        return False
+    def _ends_in_total(self, block: _Block) -> bool:
+        """Whether the last data row is a total. A row that sums up others in any other place is an error."""
+        cells, (sums, counts) = block.cells, self._sums
+        sums, rows = sums + counts * self._origins, np.flatnonzero(block.is_data)
+
+        def is_total(cells: Cells, row: int, values: Floats, needs_label: bool) -> bool:
+            is_labelled = partial(_has_label, cells, row, totals.TOTAL)
+            others = counts.max(initial=0) - 1
+            return totals.is_total(values, sums - values, others, is_labelled) and (not needs_label or is_labelled())
+
+        is_last = is_total(cells, rows[-1], self._true_values(block, rows[-1:])[:, 0], needs_label=False)
+        # Without a cell that could hold a label, or without a fit to spoil, there is nothing more to find.
+        has_text = cells.width > len(sums) or any(each.states is not None for each in block.parsed)
+        if not has_text or self.is_lenient or len(sums) < 2:
+            return is_last
+        if self._first and not is_last and is_total(*self._first, needs_label=True):
+            line = int(self._first[0].lines[self._first[1]])
+            raise self._not_data(line, line, "the total of the rows below it")
+        values, lines = self._true_values(block, rows), cells.lines[rows].tolist()
+        found = totals.closing_summary(values, sums, counts, lambda at, label: _has_label(cells, rows[at], label))
+        if found is not None and not (is_last and found == len(rows) - 1):
+            raise self._not_data(lines[found], lines[-1], "a total or mean of rows above it, as others may be")
+        if self._has_gaps and not is_last and _has_label(cells, rows[-1], totals.TOTAL):
+            raise self._not_data(lines[-1], lines[-1], "labelled a total, which rows left out make impossible to check")
+        return is_last
 
     def _refuse_faults(self, block: _Block, counted: Bools) -> None:
         """Raise the error of the first row that has one."""
@@ -116,13 +136,14 @@ class RowSorter:
         cells, is_data, has_data = block.cells, block.is_data, bool(block.is_data.any())
         end = len(is_data) - int(is_data[::-1].argmax()) if is_last and has_data else len(is_data) * (not is_last)
         is_note = block.is_present & ~block.is_missing
-        start = 0 if self._has_begun else int(is_data.argmax()) if has_data else len(is_data)
+        start = 0 if self._first else int(is_data.argmax()) if has_data else len(is_data)
         is_note[start:end] = False
-        self._has_begun |= has_data
+        if has_data and not self._first:
+            self._first = cells, start, self._true_values(block, np.array([start]))[:, 0]
         self.note_count += int(np.count_nonzero(is_note))
         self.note_lines += cells.lines[is_note][: NOTE_LINES_KEPT - len(self.note_lines)].tolist()
         counted = block.is_present & ~is_note
-        if is_last and has_data and self._is_total(block, end - 1):
+        if is_last and has_data and not self.reader.options.keep_total and self._ends_in_total(block):
             self.total_line, counted[end - 1] = int(cells.lines[end - 1]), False
         self._refuse_faults(block, counted)
         return Part(cells, block.parsed, counted, self.groups.number(*block.labels, counted) if block.labels else None)

@@ -14,7 +14,7 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Ints
 from slr_cli.arrow import Strings
-from slr_cli.reading.date_shapes import date_formats
+from slr_cli.reading.date_shapes import WORDS, date_formats
 
 TO_SHAPE = bytes.maketrans(b"123456789", b"000000000")
 LONGEST_VALUE = 400  # float64 written out in full fits
@@ -91,6 +91,12 @@ def _number(shape: str) -> Spelling | None:
     signs = "".join(re.findall(f"[()+{re.escape(MINUS)}]", around))
     unit = around.strip(f"()+{MINUS}{GROUP_MARKS}\t\r\n")
     is_signed_once = signs in ("", *MINUS) or (signs in ("+", "()") and signs[0] in parts["before"])
+    # The dash of "10-Jan" or "5-day" is no minus, and a month is no unit.
+    if (
+        re.search(rf"[{re.escape(MINUS)}]\s*[^\W\d]", patterns["currency"].sub("", parts["after"]))
+        or unit.lower() in WORDS
+    ):
+        return None
     if not marks or not is_signed_once or len(currencies) > 1 or not patterns["unit"].fullmatch(unit):
         return None
     two_way = parts["digits"].strip("0") if len(marks) == 2 else ""

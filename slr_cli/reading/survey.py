@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slr_cli.arrays import Floats
 from slr_cli.arrow import Strings
+from slr_cli.errors import InputError
 from slr_cli.reading import dates, numbers
 from slr_cli.reading.date_shapes import date_formats
 from slr_cli.reading.dates import EIGHT_DIGITS, DateStyle
@@ -24,6 +26,7 @@ class Role(NamedTuple):
 
     may_be_dates: bool = False
     may_shift: bool = True  # only differences matter, so an origin may be subtracted
+    is_x: bool = False  # rather than any column that is being described
 
 
 class Certainty(Enum):
@@ -92,6 +95,27 @@ def _number_style(
     return style, Certainty.PROVEN if style.is_proven else Certainty.ASSUMED
 
 
+def _runs_by_month(instants: Floats) -> bool:
+    """Jan-24 is a month if the month changes from row to row more often than the number; else it may be a day."""
+    years, months = np.divmod(
+        instants[np.isfinite(instants)].astype("datetime64[us]").astype("datetime64[M]").astype(int), 12
+    )
+    return bool(np.count_nonzero(np.diff(months)) > np.count_nonzero(np.diff(years)))
+
+
+def _refuse_months(values: Floats) -> None:
+    """12.2024 and 202412 read as numbers too, but then the step into a new year is wrong."""
+    if len(values) < 4 or not (1 <= values[0] < 13 or 190_000 < values[0] < 210_000):
+        return
+    six_digits, four_decimals = np.divmod(values, 100), (values % 1 * 10_000, np.floor(values))
+    for format, (year, month) in ("%Y%m", six_digits), ("%m.%Y", four_decimals):
+        is_whole = (abs(year - year.round()) < 1e-6) & (month % 1 == 0)
+        if (is_whole & (abs(year - 2000) < 100) & (month >= 1) & (month <= 12)).all() and np.ptp(year) > 0.5:
+            raise InputError(
+                f"x looks like months; use --date-format {format} for dates, or --date-format none for numbers"
+            )
+
+
 def _date_style(spelled: Strings, shapes: Shapes) -> tuple[DateStyle, Certainty]:
     """The family that reads the most cells."""
     counts: Counter[str] = Counter()
@@ -105,7 +129,14 @@ def _date_style(spelled: Strings, shapes: Shapes) -> tuple[DateStyle, Certainty]
     rivals = [family for family in families[1:] if sorted(family.lower()) == sorted(families[0].lower())]
     if rivals:
         return DateStyle(families[0], rival=rivals[0]), Certainty.TWO_WAYS
-    return DateStyle(families[0]), Certainty.PROVEN
+    style = DateStyle(families[0])
+    if (
+        "%y" in style.family
+        and "%d" not in style.family
+        and not _runs_by_month(dates.read_spelled(spelled, shapes, style))
+    ):
+        return style._replace(rival=style.family.replace("%y", "%d")), Certainty.TWO_WAYS
+    return style, Certainty.PROVEN
 
 
 def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions) -> Style:
@@ -116,6 +147,8 @@ def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions)
     if isinstance(style, NumberStyle):
         may_be_dates = role.may_be_dates and options.date_format != NO_DATES and not (style.unit or style.currency)
         if not (may_be_dates and values[0] > 1e7 and np.isfinite(dates.from_eight_digits(values)).all()):
+            if may_be_dates and role.is_x:
+                _refuse_months(values)
             may_shift = role.may_shift and style.unit not in numbers.DIVISORS
             return style._replace(origin=numbers.origin_for(values)) if may_shift else style
         style, values = DateStyle(EIGHT_DIGITS), dates.from_eight_digits(values[:1])
@@ -134,8 +167,10 @@ def survey(
     for spelling, count in counts:
         found[spelling.kind] += count
     style: Style
-    if role.may_be_dates and options.date_format not in (None, NO_DATES):
-        style, certainty = DateStyle(str(options.date_format), is_given=True), Certainty.PROVEN
+    given = DateStyle(options.date_format or NO_DATES, is_given=True)
+    is_given = role.may_be_dates and given.family != NO_DATES
+    if is_given and (role.is_x or not np.isnan(read_values(column, given, options.na).values).all()):
+        style, certainty = given, Certainty.PROVEN
     elif shapes and found[Kind.DATE] > found[Kind.NUMBER] and options.date_format != NO_DATES:
         style, certainty = _date_style(spelled, shapes)
     else:

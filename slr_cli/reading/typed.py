@@ -27,11 +27,16 @@ class Typed(NamedTuple):
     number: float  # NaN if it is not one
     remainder: float  # what float64 cannot hold of the number
     instants: dict[str, float]  # under each family of date formats that reads it
+    reads_two_ways: bool  # as 2.500 does beside a decimal comma
 
-    def instant(self, family: str) -> float:
-        """As a date: its one reading, or that under the column's family; else NaN."""
+    def value(self, style: Style | None, is_dated: bool) -> float:
+        """Beside a column in this style; NaN if it is unclear or of the wrong kind."""
+        if not is_dated:
+            has_comma = isinstance(style, NumberStyle) and style.is_proven and style.mark == ","
+            return math.nan if has_comma and self.reads_two_ways else self.number
         readings = set(self.instants.values())
-        return readings.pop() if len(readings) == 1 else self.instants.get(family.removesuffix("%z"), math.nan)
+        family = style.family.removesuffix("%z") if isinstance(style, DateStyle) else ""
+        return readings.pop() if len(readings) == 1 else self.instants.get(family, math.nan)
 
 
 def read_typed(flag: str, text: str, options: ReadOptions, may_be_date: bool) -> Typed:
@@ -57,4 +62,4 @@ def read_typed(flag: str, text: str, options: ReadOptions, may_be_date: bool) ->
     instants = {family: instant for family, instant in readings.items() if may_be_date and math.isfinite(instant)}
     if math.isnan(number) and not instants:
         raise UsageError(f"{flag} needs a number{' or a date' * may_be_date}, not {shown(text)}")
-    return Typed(text, number, remainder, instants)
+    return Typed(text, number, remainder, instants, bool(spelling.two_way and not options.decimal))

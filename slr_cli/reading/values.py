@@ -1,5 +1,6 @@
 """A column's cells as values in a given style, and the reason for each cell that has none."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -106,10 +107,9 @@ def read_values(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
 
 def _date_complaint(spelling: Spelling, style: DateStyle, is_doubtful: bool) -> str:
     if is_doubtful:
-        formats = [
-            format.strptime for format in date_formats(spelling.shape) if format.family in (style.family, style.rival)
-        ]
-        return "reads two ways; settle it with " + " or ".join(f"--date-format '{each}'" for each in formats)
+        spelled = {each.family: each.strptime for each in date_formats(spelling.shape)}
+        flags = [f"--date-format '{spelled.get(family, family)}'" for family in (style.family, style.rival)]
+        return f"reads two ways; settle it with {' or '.join(flags)}"
     if style.family == EIGHT_DIGITS:
         return "is not a date like the YYYYMMDD above it (--date-format none reads them all as numbers)"
     if (
@@ -130,7 +130,8 @@ def _number_complaint(cell: str, spelling: Spelling, style: NumberStyle, is_doub
     if spelling.kind == Kind.DATE:
         return "is a date in a column of numbers"
     if spelling.kind != Kind.NUMBER:
-        return "is not a number" + (" (--date-format reads times, as x)" if ":" in cell else "")
+        may_be_date = re.search(r"\d[:/]\d|\d[-. ]+[A-Z]\w\w|[A-Z]\w\w[-. ]+\d|\d-?[QW]\d", cell) is not None
+        return "is not a number" + " (if x is dates or times, give its --date-format)" * may_be_date
     if spelling.unit != style.unit:
         return (
             f"lacks the column's unit, {shown(style.unit)}"

@@ -58,7 +58,7 @@ def test_pooled_dates_count_from_the_earliest(slr):
     assert "line 5 of late.csv" in record["warnings"][0]["message"]
 
 
-@pytest.mark.parametrize("other", ["y,x\n1,2\n3,4\n", "x,y\n2024-01-01,2\n", "x,y\n1,2 kg\n3,4 kg\n"])
+@pytest.mark.parametrize("other", ["y,x\n1,2\n3,4\n", "x,y\n2024-01-01,2\n", "x,y\n1,2%\n3,4%\n"])
 def test_unlike_files_are_not_pooled(slr, other):
     good, bad = slr.fits(FIVE, slr.write(other, "other.csv"), "--pool")
     assert_five(good)
@@ -81,6 +81,10 @@ def test_a_bad_group_gets_its_record_and_the_rest_go_on(slr):
     assert "same in every row" in flat["message"] and "line 4" in zero["message"] and "1 row dropped" in gone["message"]
     assert ok["slope"] == pytest.approx(np.polyfit(range(1, 6), np.log([3, 5, 4, 8, 10]), 1)[0])
     assert None not in (ok["slope_se"], ok["cv_mse"], ok["aic"])
+
+
+def test_files_whose_columns_differ_are_titled_with_them(slr):
+    assert "b.csv (x on y)" in slr.screen(FIVE, slr.write("y,x\n1,2\n2,3\n3,5\n", "b.csv")).out
 
 
 def test_labels(slr):

@@ -111,6 +111,13 @@ def test_other_columns_and_the_inverse(predict):
     assert (ran.code, ran.out) == (1, "") and "new.csv: line 3" in ran.err
 
 
+def test_new_rows_in_another_unit_are_refused(slr):
+    slr.fit("x,y\n1 kg,$2\n2 kg,$5\n3 kg,$6\n", "--save", "model.json")
+    assert "fitted in kg" in slr("predict", "model.json", slr.write("x\n3 lb\n")).err
+    assert "fitted in $" in slr("predict", "model.json", slr.write("y\n€3\n"), "--inverse").err
+    assert slr("predict", "model.json", slr.write("x\n3\n")).code == 0
+
+
 def test_a_weight_column_in_the_new_rows_sets_each_interval(slr):
     residual_se = slr.fit(noisy(), *XY, "--weights", "w", "--save", "model.json")["residual_se"]
     rows = slr("predict", "model.json", slr.write("x,w\n5,1\n5,4\n5,\n")).rows

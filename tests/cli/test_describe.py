@@ -30,5 +30,10 @@ def test_the_sheet_and_the_totals_are_named(slr):
     assert ["2", "y", "6", "8.5", "3", "10"] in rows_of(ran.out)
 
 
+def test_a_date_format_applies_to_the_columns_that_it_reads(slr):
+    rows = rows_of(slr("describe", slr.write("day,n\n01/02/2024,5\n02/02/2024,7\n"), "--date-format", "%d/%m/%Y").out)
+    assert ["1", "day", "date", "2", "0"] in rows and ["2", "n", "number", "2", "0"] in rows
+
+
 def test_a_table_of_text_alone(slr):
     assert ["2", "b", "text", "2", "0"] in rows_of(slr("describe", slr.write("a,b\np,q\nr,s\n")).out)

@@ -115,6 +115,12 @@ def test_questions_keep_the_digits_of_a_large_offset(slr):
     assert record["predictions"][0]["predicted"] == pytest.approx(7.7)
 
 
+def test_a_question_that_reads_two_ways_beside_decimal_commas(slr):
+    data = "x;y\n1.000,5;1\n2.000;2\n3.000;4\n"
+    assert "is unclear" in slr.refusal(data, "--at", "2.500")
+    assert slr.fit(data, "--at", "2.500", "--decimal", ",")["predictions"][0]["at"] == 2500
+
+
 def test_questions_in_dates(slr):
     data = "x,y\n01/03/2024,3\n08/03/2024,5\n15/03/2024,4\n22/03/2024,8\n29/03/2024,10\n"
     record = slr.fit(

@@ -143,6 +143,32 @@ def test_a_total_is_not_fitted_because_a_row_above_it_was_excluded(slr):
     assert "line 7 is labelled a total" in slr.refusal(text, *XY, "--exclude", 3)
 
 
+ITEMS = "".join(f"a,{row}\n" for row in ROWS.split())
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        (ITEMS + "Total,15,30\nAverage,3,6\n", "7-8"),
+        (ITEMS + "Mean,3,6\nSD,1.58,2.92\nTotal,15,30\n", "7-9"),
+        (ITEMS + "Total,15,30\nLast year,20,\n", "7-8"),
+        ("Total,15,30\n" + ITEMS, "2"),
+        ("a,1,3\na,2,5\nNorth total,3,8\nb,3,4\nb,4,8\nSouth total,7,12\nGrand total,10,20\n", "4-8"),
+    ],
+)
+def test_summary_rows_elsewhere_are_refused(slr, rows, lines):
+    assert f"--exclude {lines}," in slr.refusal("item,x,y\n" + rows)
+    assert slr.fit("item,x,y\n" + rows, "--keep-total")["n"] > 5
+
+
+def test_a_company_named_total_is_data(slr):
+    assert slr.fit("item,x,y\n" + ITEMS + "Total,6,11\n")["n"] == 6
+
+
+def test_decimals_are_not_row_names(slr):
+    assert "line 2 has 3 fields" in slr.refusal("x,y\n0.5,1,7\n1.5,2,8\n2.5,4,7\n", *XY)
+
+
 def test_encodings(slr):
     text = FIVE.replace("x,y", "Fläche (m²),Preis €")
     for encoding in "utf-8", "cp1252", "utf-16":

@@ -145,6 +145,8 @@ def test_times_of_day(slr, cells, hours):
 
 
 def test_months_and_old_dates(slr):
+    assert slr.fit(column(["Jul-23", "Aug-23", "Sept-23"], name="x"), *XY)["slope"] == pytest.approx(1 / 31)
+    assert slr.fit(column(["31-Jan", "1-Feb"], name="x"), *XY, "--date-format", "%d-%b")["slope"] == pytest.approx(1)
     assert slr.fit(column(["Jan 2023", "Feb 2023"], name="x"), *XY)["slope"] == pytest.approx(1 / 31)
     assert slr.fit(column(["1500-03", "1500-02"], name="x"), *XY)["x_origin"] == "1500-02-01T00:00:00"
 
@@ -164,6 +166,12 @@ def test_offsets_convert_to_utc_whatever_the_machine_zone(slr):
         (["2024-03-01", "2024-03-02", "15/03/2024"], "line 4"),
         (["2024-02-27", "2024-02-28", "2024-02-30"], "line 4"),
         (["2024-03-01T01:00Z", "2024-03-01T02:00Z", "2024-03-01T03:00"], "line 4"),
+        (["10-Jan", "11-Jan", "12-Jan"], "--date-format"),
+        (["10 Jan", "11 Jan", "12 Jan"], "--date-format"),
+        (["1-day", "2-day", "3-day"], "line 2"),
+        (["Jan 10", "Jan 11", "Jan 12"], "--date-format '%b %y' or --date-format '%b %d'"),
+        (["11.2024", "12.2024", "01.2025", "02.2025"], "--date-format %m.%Y"),
+        (["202411", "202412", "202501", "202502"], "--date-format %Y%m"),
         (["31/12/99", "31/12/70", "31/12/65"], "century"),
     ],
 )
