@@ -147,6 +147,7 @@ GROWTH = [
 class Bench:
     def __init__(self, folder, seed, runs):
         self.folder, self.seed, self.runs = folder, seed, runs
+        self.patience = 40  # seconds of repeats for one row of a table
         self.once((FIT + " --save model.json").replace("{}", self.data("plain", 100)))
 
     def data(self, kind, rows):
@@ -172,8 +173,8 @@ class Bench:
         """Median seconds and peak MB of each (command, kind, rows). The runs take turns, after one to warm up."""
         commands = [command.replace("{}", self.data(kind, rows)) for command, kind, rows in jobs]
         warm_up = [self.once(command) for command in commands]
-        rounds = max(min(self.runs, int(15 / sum(seconds for seconds, _ in warm_up))), 1)
-        results = zip(*([self.once(command) for command in commands] for _ in range(rounds)), strict=True)
+        rounds = min(self.runs, int(self.patience / sum(seconds for seconds, _ in warm_up)))
+        results = zip(*[[self.once(command) for command in commands] for _ in range(rounds)] or [warm_up], strict=True)
         return [(statistics.median(each[0] for each in runs), max(each[1] for each in runs)) for runs in results]
 
 
@@ -226,7 +227,7 @@ def main():
     parser.add_argument("tables", nargs="*", default=["peers", "features", "growth"], help="peers, features, growth")
     parser.add_argument("-k", default="", metavar="WORD", help="only the rows that name this word")
     parser.add_argument("--data", type=Path, help="keep the inputs here (about 9 GB), to use them again")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--quick", action="store_true", help="features at 2 million rows only")
     args = parser.parse_args()
@@ -236,6 +237,7 @@ def main():
         bench = Bench(folder, args.seed, args.runs)
         if "peers" in args.tables:
             races(bench, args.k)
+        bench.patience = 8
         if "features" in args.tables:
             features(bench, args.k, SIZES[1:2] if args.quick else SIZES)
         if "growth" in args.tables:

@@ -12,6 +12,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     # BLAS's threads would compete with the reader's, and their number would change the last digit of a sum.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # A large fit is quicker when Arrow shares NumPy's allocator than when it keeps pools of its own.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Freeing one large block teaches glibc to reuse smaller ones, instead of mapping each afresh.
     bytes(8 << 20)
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))

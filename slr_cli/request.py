@@ -13,6 +13,8 @@ MICROSECONDS = {
     "week": 7 * 86_400e6,
     "year": 365.25 * 86_400e6,
 }
+DAY = MICROSECONDS["day"]
+NO_DATES = "none"  # as --date-format
 WEIGHT_POWERS = {"1/x": 1, "1/x2": 2}
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,

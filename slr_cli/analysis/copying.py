@@ -31,7 +31,11 @@ def row_block(reader: Reader, cells: Cells, appended: Columns) -> RowBlock:
 def row_table(reader: Reader, appended: Sequence[str], blocks: Iterator[RowBlock], is_dated: bool = False) -> RowTable:
     grid, names = reader.table.grid, input_names(reader)
     taken = set(map(loose, names))
-    mark = reader.options.decimal or (reader.first_cells and grid.delimiter and table_mark(reader.first_cells)) or "."
+    mark = (
+        reader.options.decimal
+        or (reader.first_cells and grid.delimiter and table_mark(reader.first_cells, reader.table.labels))
+        or "."
+    )
     return RowTable(
         names, [_unused(name, taken) for name in appended], blocks, grid.delimiter, mark, grid.newline, is_dated
     )

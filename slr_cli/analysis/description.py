@@ -18,7 +18,7 @@ from slr_cli.reading.sorting import Part, RowSorter
 from slr_cli.reading.source import Source, size_of
 from slr_cli.reading.spelling import Kind, shapes_of
 from slr_cli.reading.table import Wanted, find_table
-from slr_cli.request import MICROSECONDS, ReadOptions
+from slr_cli.request import DAY, ReadOptions
 from slr_cli.result import ColumnSummary, Description
 
 
@@ -41,7 +41,7 @@ class _Summer:
 
     def _frame(self, first: Moments) -> Frame:
         origin = np.array([self.style.origin if self.style else 0.0])
-        unit = np.array([MICROSECONDS["day"] if isinstance(self.style, DateStyle) else 1.0])
+        unit = np.array([DAY if isinstance(self.style, DateStyle) else 1.0])
         return Frame.around(first, origin, origin, unit, movable=True)
 
     def summary(self, name: str) -> ColumnSummary:

@@ -48,7 +48,7 @@ def _frame(data: Gathered, raw: Moments, request: FitRequest) -> Frame:
     return Frame.around(raw, x_origin, y_origin, units, movable=request.model.has_intercept)
 
 
-def _errors(data: Gathered, raw: Moments, train: Moments, request: FitRequest) -> list[str | None]:
+def _errors(data: Gathered, raw: Moments, train: Moments, frame: Frame, request: FitRequest) -> list[str | None]:
     """Why each fit cannot be made, if it cannot."""
     errors = [
         next(filter(None, (intake.error or intake.faults.get(number) for intake, number in subject.shares)), None)
@@ -57,9 +57,9 @@ def _errors(data: Gathered, raw: Moments, train: Moments, request: FitRequest) -
     precision = "precision ran out: the values of {} differ only in their last digits; subtract a constant from them"
     causes = [
         (raw.n < 2, "a line needs at least 2 rows with both {x} and {y}, but there {are}{dropped}"),
+        (is_blurred(raw.x_min, raw.x_max, frame.x.read_origin * ~frame.x.is_dated), precision.format("{x}")),
         (raw.x_min == raw.x_max, "{x} is the same in every row, so no slope can be found; choose an x that varies"),
-        (is_blurred(raw.x_min, raw.x_max), precision.format("{x}")),
-        (is_blurred(raw.y_min, raw.y_max), precision.format("{y}")),
+        (is_blurred(raw.y_min, raw.y_max, frame.y.read_origin), precision.format("{y}")),
         (train.n < 2, "--train-size leaves under 2 of the {rows} to train on; raise it"),
         (train.x_min == train.x_max, "{x} is the same in every training row; raise --train-size or change --seed"),
         (raw.n < (request.cv or 0), f"--cv {request.cv} needs a row for each fold, but there {{are}}; lower it"),
@@ -80,7 +80,7 @@ def _uncertainty(data: Gathered, rows: Rows, fit: Fit, frame: Frame, se_type: st
         return uncertainty.classic(fit)
     if se_type == "hc3":
         return uncertainty.hc3(rows, fit)
-    in_time_order = in_x_order(rows, fit, frame.x.unit != 1, data.store, keeps_ties=True)
+    in_time_order = in_x_order(rows, fit, frame.x.is_dated, data.store, keeps_ties=True)
     return (uncertainty.ar1 if se_type == "ar1" else uncertainty.newey_west)(in_time_order, fit)
 
 
@@ -129,7 +129,7 @@ def fit_all(data: Gathered, request: FitRequest) -> Fitted:
         rows = validation.with_parts(rows, whole.n, sizes, request.seed)
         train = validation.only_part(rows, validation.TRAIN)
         moments = moments_of(train)
-    errors = _errors(data, raw, moments, request)
+    errors = _errors(data, raw, moments, frame, request)
     is_ok = np.array([error is None for error in errors])
     if not is_ok.all():
         train = train.of_groups(is_ok)

@@ -68,9 +68,13 @@ def _unlike(intake: Intake, first: Intake) -> str | None:
 
 def _subjects(intakes: list[Intake], pool: bool) -> list[Subject]:
     readable = [intake for intake in intakes if not intake.error]
-    for intake in readable[1:] if pool else []:
-        if reason := _unlike(intake, readable[0]):
+    # A file without units agrees with any, so each is compared with the first of every kind so far.
+    firsts: dict[tuple[str, ...], Intake] = {}
+    for intake in readable if pool else []:
+        if reason := next(filter(None, (_unlike(intake, first) for first in firsts.values())), None):
             intake.fail(f"cannot be pooled: {reason}")
+        else:
+            firsts.setdefault(tuple(style.written_in for style in intake.styles), intake)
     pool_name = " + ".join(intake.source.name for intake in readable if not intake.error) if pool else ""
     subjects: dict[tuple[int, Label | None], Subject] = {}
     for intake in intakes:

@@ -11,7 +11,7 @@ from slr_cli.core.line import Values, predict
 from slr_cli.core.residuals import standardized
 from slr_cli.core.rows import Block, Rows, pick
 from slr_cli.errors import InputError
-from slr_cli.request import MICROSECONDS
+from slr_cli.request import DAY
 from slr_cli.result import GRID, Cloud, Curve, Picture, Series
 
 MOST_POINTS = 5_000
@@ -87,7 +87,7 @@ def picture(study: Study) -> Picture:
     if len(set(results.is_dated[groups])) > 1:
         raise InputError("some files have dates as x and some have numbers, so they cannot share a chart")
     is_dated = bool(results.is_dated[groups[0]])
-    per_x = MICROSECONDS["day"] if is_dated else 1
+    per_x = DAY if is_dated else 1
     ends = fitted.frame.x.true_value(np.array([fitted.whole.x_min, fitted.whole.x_max])[:, groups], groups)
     if np.ptp(ends) < 1e-12 * abs(ends).max():
         raise InputError(

@@ -10,10 +10,11 @@ from slr_cli import fields, instants
 from slr_cli.arrays import Bools, Floats
 from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import Answer, Line, Values, predict, solve_for_x
+from slr_cli.core.rows import pick
 from slr_cli.errors import UsageError, shown
 from slr_cli.reading.typed import Typed, read_typed
 from slr_cli.reading.values import Style
-from slr_cli.request import MICROSECONDS, ModelOptions, ReadOptions
+from slr_cli.request import DAY, ModelOptions, ReadOptions
 from slr_cli.result import Columns, Notice
 
 
@@ -42,7 +43,7 @@ def as_reported(answer: Answer, line: Line) -> Answer:
     """Solutions that are dates must be on the calendar, and are to the second if the data span days."""
     if not line.is_dated.any():
         return answer
-    step = np.where((line.x_max - line.x_min) * line.x_unit >= MICROSECONDS["day"], 1e6, 1)
+    step = np.where((line.x_max - line.x_min) * line.x_unit >= DAY, 1e6, 1)
     dates = [
         np.where((x >= instants.FIRST) & (x <= instants.LAST), np.round(x / step) * step, np.nan) for x in answer[:-1]
     ]
@@ -56,8 +57,8 @@ def _x_in_words(x: float, is_dated: bool) -> str:
 
 
 def _extrapolation(subject: str, line: Line, model: ModelOptions, group: int, is_before: bool) -> Notice:
-    ends = line.x_origin[group] + line.x_unit[group] * np.array([line.x_min[group], line.x_max[group]])
-    is_dated = line.x_unit[group] != 1
+    own = pick(line, group)
+    ends, is_dated = own.true_x(np.array([own.x_min, own.x_max])), bool(own.is_dated)
     low, high = (_x_in_words(end, is_dated) for end in (np.exp(ends) if model.log_x else ends))
     side = ("before" if is_before else "after") if is_dated else ("below" if is_before else "above")
     return Notice("extrapolation", f"{subject} lies {side} the data ({low} to {high}), where the line may not hold.")
@@ -78,7 +79,7 @@ def answer(
     t = t_critical(1 - model.level, line.df)
 
     def note(subject: str, found: Answer, x: Floats) -> None:
-        is_before = Values(0, x).measured_from(line.x_origin, model.log_x) / line.x_unit < line.x_min
+        is_before = line.own_x(Values(0, x), model.log_x) < line.x_min
         for group in np.flatnonzero((found.extrapolated == 1) & np.isfinite(x)).tolist():
             if not errors[group]:
                 warnings[group].append(_extrapolation(subject, line, model, group, is_before[group]))

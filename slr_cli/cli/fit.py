@@ -9,7 +9,7 @@ from slr_cli.cli import options, selection
 from slr_cli.cli.completion import complete_column
 from slr_cli.cli.options import PATH, Flags, GroupedCommand, choice, option
 from slr_cli.errors import UsageError
-from slr_cli.request import MICROSECONDS, STDOUT, FitRequest, ModelOptions
+from slr_cli.request import MICROSECONDS, NO_DATES, STDOUT, FitRequest, ModelOptions
 
 EXAMPLES = """\b
 Examples:
@@ -121,7 +121,7 @@ CONFLICTS = [
 
 
 def _check_combination(flags: Flags) -> None:
-    given = _given(flags) - ({"--date-format"} if flags["date_format"] == "none" else set())
+    given = _given(flags) - ({"--date-format"} if flags["date_format"] == NO_DATES else set())
     if "--residuals -" in given and not given & {"--report", "--require", "--save", "--plot"}:
         given.add("--residuals - alone")
     for firsts, seconds, reason in CONFLICTS:

@@ -11,7 +11,7 @@ import click
 
 from slr_cli.cli.completion import complete_sheet
 from slr_cli.errors import UsageError
-from slr_cli.request import STDIN, ReadOptions
+from slr_cli.request import NO_DATES, STDIN, ReadOptions
 
 Flags = dict[str, Any]
 PATH = click.Path(readable=False)  # completes as a path; whoever opens it reports what is wrong
@@ -104,7 +104,7 @@ def read_options(flags: Flags) -> ReadOptions:
     options = ReadOptions(**given)._replace(exclude=_line_ranges(flags["exclude"]))
     if options.delimiter is not None and not re.fullmatch(r"[\x01-\t\x1f !#-/:-@\[-`{-~]", options.delimiter):
         raise UsageError("--delimiter takes one sign, such as ';', or 'tab' or 'space'")
-    if options.date_format not in (None, "none") and "%" not in str(options.date_format):
+    if options.date_format not in (None, NO_DATES) and "%" not in str(options.date_format):
         raise UsageError("--date-format takes strptime codes, as in '%d/%m/%Y', or 'none'")
     try:
         if options.encoding is not None:

@@ -50,9 +50,7 @@ def durbin_watson(fit: Fit) -> Floats:
 
 def durbin_watson_z(statistic: Floats, n: Floats, df: Floats) -> Floats:
     """Standard deviations below what independent errors about a smooth trend would give."""
-    mean = 2 * (n - 1) / df
-    variance = 2 * (2 * (3 * n - 4) - 2 * (n - 1) * mean) / (df * (df + 2))
-    return (mean - statistic) / np.sqrt(variance)
+    return (2 * (n - 1) / df - statistic) / np.sqrt(4 / (n + 3))
 
 
 class _Repeats(NamedTuple):

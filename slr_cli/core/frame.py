@@ -20,11 +20,15 @@ def _exponent(magnitude: Floats) -> Ints:
     return np.where(abs(exponent) > SAFE_EXPONENT, exponent // 2 * 2, 0)
 
 
-def is_blurred(low: Floats, high: Floats) -> Bools:
-    """Whether float64 is too coarse for the differences between values in this range."""
+def is_blurred(low: Floats, high: Floats, read_origin: Floats) -> Bools:
+    """Whether float64 is too coarse for the differences in this range of values, counted from an origin."""
     magnitude = np.maximum(abs(low), abs(high))
-    whole: Bools = (low % 1 == 0) & (high % 1 == 0) & (magnitude < 2**53)
-    return (high > low) & (high - low < LEAST_STEPS * np.spacing(magnitude)) & ~whole
+    is_exact: Bools = (low == high) | ((low % 1 == 0) & (high % 1 == 0))
+    # Long integers, and values that another group's origin moved, may be whole or equal only by rounding.
+    is_rounded = ((magnitude >= 2**53) & (magnitude < 1e30)) | ((read_origin != 0) & (2 * magnitude > abs(read_origin)))
+    is_rounded |= (magnitude >= 2**53) & (high > low)
+    is_narrow = high - low < LEAST_STEPS * np.spacing(magnitude)
+    return np.where(is_narrow, is_rounded | ~is_exact, False)
 
 
 class Axis(NamedTuple):
@@ -35,11 +39,19 @@ class Axis(NamedTuple):
 
     @staticmethod
     def around(low: Floats, high: Floats, read_origin: Floats, unit: Floats, movable: bool) -> "Axis":
-        far_from_zero = high - low < abs(low) / 16
-        moves = (far_from_zero | (unit != 1)) & np.isfinite(low) & movable
-        origin = read_origin + np.where(moves, np.where(unit != 1, np.floor(low), low), 0)
+        is_dated, far_from_zero = unit > 1, high - low < abs(low) / 16
+        moves = (far_from_zero | is_dated) & np.isfinite(low) & movable
+        origin = read_origin + np.where(moves, np.where(is_dated, np.floor(low), low), 0)
         shift = origin - read_origin
         return Axis(origin, shift, _exponent(np.maximum(abs(low - shift), abs(high - shift))), unit)
+
+    @property
+    def read_origin(self) -> Floats:
+        return self.origin - self.shift
+
+    @property
+    def is_dated(self) -> Bools:
+        return self.unit > 1
 
     def apply(self, values: Floats, runs: Runs) -> Floats:
         if self.shift[runs.groups].any():

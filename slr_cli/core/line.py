@@ -70,6 +70,9 @@ class Line(NamedTuple):
     def se_at(self, x: Floats) -> Floats:
         return np.hypot(self.pivot_se, self.slope_se * (x - self.pivot))
 
+    def own_x(self, at: "Values", log: bool) -> Floats:
+        return at.measured_from(self.x_origin, log) / self.x_unit
+
     def true_x(self, x: Floats) -> Floats:
         return self.x_origin + x * self.x_unit
 
@@ -120,7 +123,7 @@ def _noise(line: Line, model: ModelOptions, weights: Floats | None) -> Floats:
 
 def predict(line: Line, model: ModelOptions, t: Floats, at: Values, weights: Floats | None = None) -> Answer:
     """y at x. `t` is the critical value for the level."""
-    x = at.measured_from(line.x_origin, model.log_x) / line.x_unit
+    x = line.own_x(at, model.log_x)
     noise = _noise(line, model, weights)
     if model.weight_power:
         noise = np.where(at.rounded != 0, noise * np.sqrt(at.rounded**model.weight_power), np.nan)

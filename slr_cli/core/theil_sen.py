@@ -93,7 +93,7 @@ class _PairSlopes:
         last = len(slopes) - 1
         guesses = [min((rank - low.below) * len(slopes) // inside, last) for rank in ranks]
         # Slopes closer than this are equal but for rounding, and no cut can part them.
-        rounding = 1e-13 * (abs(slopes[last // 2]) or float(np.abs(self.dy).max() / np.abs(self.dx).max()))
+        rounding = 1e-13 * (abs(slopes[last // 2]) or self._usual_slope())
         if inside <= 4 * self.sample_size or slopes[-1] - slopes[0] <= 8 * rounding or stalled:
             return {rank: float(slopes[guess]) for rank, guess in zip(ranks, guesses, strict=True)}
         margin = int(2 * len(slopes) ** 0.5)  # four standard deviations of a sample quantile's rank
@@ -102,6 +102,10 @@ class _PairSlopes:
             if right - left > 2 * margin:
                 places += [left + margin, right - margin]
         return self._narrow(ranks, low, high, self._pivots(slopes, places, rounding))
+
+    def _usual_slope(self) -> float:
+        rises = abs(self.dy[self.dy != 0])
+        return float(np.median(rises) / abs(self.dx).max()) if len(rises) else 0.0
 
     def _pivots(self, slopes: Floats, places: list[int], rounding: float) -> list[float]:
         """Cuts at these places in the sample. A mass of equal slopes gets a cut on each side."""
@@ -113,11 +117,8 @@ class _PairSlopes:
         return sorted(pivots)
 
     def _narrow(self, ranks: list[int], low: _Cut, high: _Cut, pivots: list[float]) -> dict[int, float]:
-        cuts = [
-            low,
-            *ordered_map(quietly(self.cut), [pivot for pivot in pivots if low.slope < pivot < high.slope]),
-            high,
-        ]
+        inner = [pivot for pivot in pivots if low.slope < pivot < high.slope]
+        cuts = [low, *ordered_map(quietly(self.cut), inner), high]
         found: dict[int, float] = {}
         for left, right in pairwise(cuts):
             here = [rank for rank in ranks if left.below <= rank < right.below and rank not in found]

@@ -15,6 +15,7 @@ from slr_cli.core.influence import NO_INFLUENCE, Influence, cooks_distance, stud
 from slr_cli.core.least_squares import FULL_LEVERAGE, Fit, least_squares, solve
 from slr_cli.core.moments import moments_of
 from slr_cli.core.rows import Rows, Runs, pick
+from slr_cli.core.uncertainty import independent_rows
 
 ALPHA = 0.01
 ONE_SIDED_Z, TWO_SIDED_Z = 2.3263, 2.5758  # the normal limits at 1%; no t limit is lower
@@ -71,7 +72,7 @@ def _patterns(fit: Fit, is_dated: Bools) -> Patterns:
     is_serial &= diagnostics.durbin_watson_z(statistic, n, df - is_bent) > ONE_SIDED_Z
 
     # Serial correlation fakes the other patterns, so they must hold on the rows that it leaves independent.
-    independent = np.where(is_serial, n * (1 - rho) / (1 + rho), n)
+    independent = np.where(is_serial, independent_rows(n, rho), n)
     wandering_p = diagnostics.curvature_p(np.where(is_serial, bend, np.nan), independent - fit.parameters)
     is_bent &= ~is_serial | (wandering_p < ALPHA)
     fan_p = diagnostics.breusch_pagan_p(fan, independent)
@@ -122,7 +123,7 @@ def _without(rows: Rows, groups: Ints, places: Ints) -> Rows:
 
 
 def examine(rows: Rows, fit: Fit, frame: Frame) -> Findings:
-    is_dated = frame.x.unit != 1
+    is_dated = frame.x.is_dated
     patterns = _patterns(fit, is_dated)
     wild, is_influential, outlier_limit = _wild_rows(rows, fit)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from slr_cli.arrays import Floats, Ints
 from slr_cli.core.least_squares import FULL_LEVERAGE, Fit
-from slr_cli.core.residuals import Solution, residual_sums
+from slr_cli.core.residuals import residual_sums
 from slr_cli.core.rows import Block, Rows, Runs
 
 
@@ -31,10 +31,15 @@ def classic(fit: Fit) -> Uncertainty:
     return _from_variance(fit, fit.residual_variance, fit.df)
 
 
+def independent_rows(n: Floats, rho: Floats) -> Floats:
+    """How many independent rows n serially correlated ones are worth."""
+    return n * (1 - rho) / (1 + rho)
+
+
 def ar1(rows_in_time_order: Rows, fit: Fit) -> Uncertainty:
     lagged = residual_sums(rows_in_time_order, fit.line).lagged
     rho = np.where(fit.is_exact, 0, np.maximum(lagged / fit.ss_residual, 0))
-    df = fit.n * (1 - rho) / (1 + rho) - fit.parameters
+    df = independent_rows(fit.n, rho) - fit.parameters
     return _from_variance(fit, np.where(df >= 1, fit.ss_residual / df, np.nan), df)
 
 
@@ -87,19 +92,23 @@ class _MovingSums:
         return np.where(overhangs, self.latest[:, ::-1].cumsum(axis=1), 0)
 
 
-def _scores(block: Block, line: Solution) -> tuple[Runs, Floats, Floats]:
-    # A group without a line has NaN scores, which must not reach its neighbours' running sums.
-    score = np.nan_to_num(block.weigh(line.residuals(block)), posinf=0, neginf=0)
-    return block.runs, score, score * line.deviations(block)
-
-
 def newey_west(rows_in_time_order: Rows, fit: Fit) -> Uncertainty:
     """Bartlett's weights to lag L are those of the squared moving sums of L + 1 scores, over L + 1."""
     widths = np.floor(4 * (fit.n / 100) ** (2 / 9) + 1e-12).astype(int) + 1
+    # The groups share running sums, so each one's scores are brought to about 1, and those of a failed fit to 0.
+    score_size = np.sqrt(fit.ss_residual * fit.moments.weight) / fit.n
+    x_size = np.sqrt(fit.line.sxx / fit.moments.weight)
+
+    def scores(block: Block) -> tuple[Runs, Floats, Floats]:
+        score = block.weigh(fit.line.residuals(block)) / block.runs.each(score_size)
+        both = score, score * fit.line.deviations(block) / block.runs.each(x_size)
+        height_score, slope_score = np.nan_to_num(both, posinf=0, neginf=0)
+        return block.runs, height_score, slope_score
+
     heights, slopes = _MovingSums(widths), _MovingSums(widths)
     meat = np.zeros((3, len(widths)))
-    for runs, height_score, slope_score in rows_in_time_order.map(lambda block: _scores(block, fit.line)):
+    for runs, height_score, slope_score in rows_in_time_order.map(scores):
         products = _products(heights.push(height_score, runs), slopes.push(slope_score, runs))
         meat[:, runs.groups] += [runs.sum(product) for product in products]
     meat += np.sum(_products(heights.run_out(), slopes.run_out()), axis=2)
-    return _sandwich(fit, meat / widths * fit.n / fit.df)
+    return _sandwich(fit, meat * _products(score_size, score_size * x_size) / widths * fit.n / fit.df)

@@ -10,7 +10,7 @@ from slr_cli import instants
 from slr_cli.arrays import Floats
 from slr_cli.output import labels, wording
 from slr_cli.output.document import WIDTH, StyledLine, width, wrapped
-from slr_cli.request import MICROSECONDS
+from slr_cli.request import DAY
 from slr_cli.result import Picture, Results
 
 HEIGHT = 17
@@ -20,7 +20,7 @@ TEST_MARKER, FLAG_MARKER = "t", "!"
 
 def _tick(value: float, span: float, is_log: bool, is_dated: bool = False) -> str:
     if is_dated:
-        return instants.to_iso(value * MICROSECONDS["day"]).replace("T", " ")[: 10 if span > 4 else 19]
+        return instants.to_iso(value * DAY).replace("T", " ")[: 10 if span > 4 else 19]
     return wording.brief(math.exp(value), 4) if is_log else wording.brief(value, wording.digits_to_show(value, span, 4))
 
 

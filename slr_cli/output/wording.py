@@ -5,7 +5,7 @@ from typing import Any
 
 from slr_cli import instants
 from slr_cli.output.document import shortened
-from slr_cli.request import ModelOptions
+from slr_cli.request import DAY, ModelOptions
 
 Record = dict[str, Any]
 UNDEFINED = "n/a"
@@ -69,7 +69,7 @@ def interval(low: float, high: float, is_dated: bool = False, least: int = DIGIT
         return UNDEFINED
     if is_dated:
         # The time of day is noise beside a width of days.
-        length = 10 if high - low > 4 * 86_400e6 else 16 if high - low > 3_600e6 else None
+        length = 10 if high - low > 4 * DAY else 16 if high - low > DAY / 24 else None
         return " to ".join(instants.to_datetime(end).isoformat(" ")[:length] for end in (low, high))
     digits = digits_to_show(low, high - low, least)
     return f"{number(low, digits)} to {number(high, digits)}"

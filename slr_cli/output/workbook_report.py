@@ -12,7 +12,7 @@ from slr_cli.arrays import Floats
 from slr_cli.output import cells, labels
 from slr_cli.output.machine import flattened
 from slr_cli.output.workbook import Sheet, add_rows, new_workbook
-from slr_cli.request import MICROSECONDS
+from slr_cli.request import DAY
 from slr_cli.result import Picture, Results, RowTable
 
 DAYS_TO_1970 = 25_569  # in a spreadsheet's calendar
@@ -58,7 +58,10 @@ def _drawn(picture: Picture) -> Iterator[_Drawn]:
         yield _Drawn(f"{name} (test)", series.test_points.x, series.test_points.y, test_colour, "triangle")
     for at, (curve, colour) in enumerate(zip(picture.curves, labels.COLOURS, strict=False)):
         name = f"{picture.series[at].title} (line)" if is_named else "line"
-        yield _Drawn(name, curve.x[[0, -1]], curve.y[[0, -1]], colour if is_named else labels.INK, None)
+        if picture.series[0].points.counts is None:
+            yield _Drawn(name, curve.x[[0, -1]], curve.y[[0, -1]], colour if is_named else labels.INK, None)
+        else:  # LibreOffice draws lines under markers, so over crowded points the line is dots too
+            yield _Drawn(name, curve.x, curve.y, labels.INK, "diamond")
 
 
 def _series(drawn: _Drawn, sheet: Any, first_row: int) -> Any:
@@ -81,7 +84,7 @@ def _chart(book: Workbook, results: Results, picture: Picture) -> Any:
     xs, ys = np.zeros(0), np.zeros(0)
     for drawn in (each for each in _drawn(picture) if len(each.x)):
         x, y = np.exp(drawn.x) if model.log_x else drawn.x, np.exp(drawn.y) if model.log_y else drawn.y
-        shown_x = [instants.to_datetime(day * MICROSECONDS["day"]) for day in x] if picture.is_dated else x.tolist()
+        shown_x = [instants.to_datetime(day * DAY) for day in x] if picture.is_dated else x.tolist()
         data.extend([drawn.name, *point] for point in zip(shown_x, y.tolist(), strict=True))
         chart.series.append(_series(drawn, data.sheet, first_row=2 + len(xs)))
         xs, ys = np.append(xs, x + DAYS_TO_1970 * picture.is_dated), np.append(ys, y)

@@ -7,18 +7,19 @@ import numpy as np
 import pyarrow as pa
 
 from slr_cli import arrow
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Array, Bools, Floats
 from slr_cli.arrow import Strings
 from slr_cli.errors import InputError
+from slr_cli.instants import FIRST, LAST
 from slr_cli.reading.date_shapes import DateFormat, date_formats
 from slr_cli.reading.grid import ArrowColumn, Column
 from slr_cli.reading.spelling import LONGEST_VALUE, Kind, Shapes
+from slr_cli.request import DAY
 
-DAY = 86_400 * 10**6
 ISO = "%Y-%m-%d"
 EIGHT_DIGITS = "YYYYMMDD"
-# With two digits, 50 to 68 are read as 2050 to 2068, but are far likelier to be of the century before.
-UNSURE_CENTURY = np.datetime64("2050", "us").astype(int)
+# With two digits, 40 to 68 are read as 2040 to 2068, but are far likelier to be of the century before.
+UNSURE_CENTURY = np.datetime64("2040", "us").astype(int)
 
 
 class DateStyle(NamedTuple):
@@ -42,7 +43,11 @@ def from_eight_digits(numbers: Floats) -> Floats:
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1)
     is_date = plausible & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-    return np.where(is_date, days.astype(int) * float(DAY), np.nan)
+    return np.where(is_date, days.astype(int) * DAY, np.nan)
+
+
+def _is_on_calendar(instants: Array) -> Bools:
+    return (instants >= FIRST) & (instants <= LAST)
 
 
 def read_iso(column: Column, style: DateStyle) -> Floats | None:
@@ -50,7 +55,9 @@ def read_iso(column: Column, style: DateStyle) -> Floats | None:
     if style.is_given or style.family.removesuffix("%z") != ISO:
         return None
     instants = column.cast(pa.timestamp("us", "UTC" if style.family != ISO else None))
-    return None if instants is None else (instants - int(style.origin)).astype(float)
+    if instants is None or not _is_on_calendar(instants).all():
+        return None
+    return (instants - int(style.origin)).astype(float)
 
 
 def _parse(cells: Strings, format: str, origin: float) -> Floats:
@@ -99,4 +106,4 @@ def read_spelled(cells: Strings, shapes: Shapes, style: DateStyle) -> Floats:
             values[rows] = _read_alike(arrow.take(cells, rows), format, style)
     if "%y" in style.family:
         values[values + style.origin >= UNSURE_CENTURY] = np.nan
-    return values
+    return np.where(_is_on_calendar(values + style.origin), values, np.nan)

@@ -17,6 +17,7 @@ from slr_cli.reading.fields import Fields, tabs_for_gaps
 from slr_cli.reading.grid import Cells, Column, Fault, Grid, Layout, Row
 from slr_cli.reading.lines import Chunk, from_line, not_text
 from slr_cli.reading.quotes import whole_records
+from slr_cli.reading.spelling import is_value
 
 # Not a spreadsheet's error value, and not an identifier such as #12.
 COMMENT = re.compile(r"\s*#(?!\d|N/A|[A-Z/0]+[!?])")
@@ -98,13 +99,19 @@ class DelimitedGrid(Grid):
         except csv.Error:  # a stray quote, as in a title, must not swallow the lines below
             return next(csv.reader([line.rstrip("\r\n")], delimiter=self.separator)), 1
 
+    def _is_comment(self, line: str, cells: list[str]) -> bool:
+        if not COMMENT.match(line):
+            return False
+        is_tag = not self.is_aligned and re.fullmatch(r"#\w+", cells[0]) and any(map(is_value, cells[1:]))
+        return not is_tag  # such as the colour in #ff0000,1,2
+
     def head(self) -> Iterator[Row]:
         index = 0
         while (line := self.text.line(index)) is not None:
             cells, span = self._record(index, line)
             if "".join(cells).strip():
                 first = self.text.first_line + index
-                yield Row(first, first + span - 1, cells, bool(COMMENT.match(line)))
+                yield Row(first, first + span - 1, cells, self._is_comment(line, cells))
             index += span
 
     def chunks(self, layout: Layout, positions: Sequence[int]) -> Iterator[Chunk]:

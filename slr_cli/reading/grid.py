@@ -57,6 +57,8 @@ class ArrowColumn(Column):
 
     def parts(self) -> tuple[Strings | None, Floats | None]:
         kind = self.array.type
+        if pa.types.is_decimal(kind):  # by way of text, which rounds correctly
+            return ArrowColumn(arrow.cast(arrow.cast(self.array, pa.string()), pa.float64())).parts()
         if kind == pa.string() or not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
             return self.text, None
         stored = arrow.cast(self.array, pa.float64(), safe=False)
@@ -187,6 +189,10 @@ class Grid(ABC):
     copies_rows = False  # set when every cell will be written out again
     line_word = "row"
     newline = "\n"
+
+    def has_hidden_values(self) -> bool:
+        """Whether cells that look empty may not be, as with formulas that were never calculated."""
+        return False
 
     @abstractmethod
     def head(self) -> Iterator[Row]:

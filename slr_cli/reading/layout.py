@@ -84,7 +84,8 @@ def _named_positions(row: Row, selectors: Sequence[str]) -> list[int] | None:
             return None
         positions += found
     by_name = [s for s in selectors if not 0 < (names.as_position(s) or 0) <= len(row.cells)]
-    if not by_name or (all(map(is_value, by_name)) and Kind.TEXT not in map(kind_of, row.cells)):
+    are_numbers = all(re.fullmatch(r"[-+]?[\d.,]+", selector) for selector in by_name)
+    if not by_name or (are_numbers and Kind.TEXT not in map(kind_of, row.cells)):
         return None
     return positions
 
@@ -116,7 +117,11 @@ def by_names(grid: Grid, selectors: Sequence[str], key_count: int, options: Read
 def _is_years(row: Row) -> bool:
     years = [cell.strip() for cell in row.cells if is_value(cell)]
     are_years = all(re.fullmatch(r"(?:1[89]|2[01])\d\d", year) for year in years)
-    return len(years) > 1 and are_years and years == sorted(set(years)) and Kind.TEXT in map(kind_of, row.cells)
+    return len(years) > 1 and are_years and len(years) == len(set(years)) and Kind.TEXT in map(kind_of, row.cells)
+
+
+def _is_all_missing(row: Row) -> bool:
+    return set(map(kind_of, row.cells)) == {Kind.MISSING}
 
 
 def _is_words(row: Row) -> bool:
@@ -165,10 +170,12 @@ def by_shape(grid: Grid, options: ReadOptions) -> Candidate | None:
     is_data = (at for at in wide if sum(is_value(rows[at].cells[key]) for key in keys) >= min(2, len(keys)))
     first = next(is_data, rows.index(spread[0]))
     is_year_header = _is_years(rows[first]) and not any(map(_is_years, rows[first + 1 : first + 3]))
-    header = first if is_year_header else _header_above(rows, first, width, keys)
+    is_pandas_header = rows[first].cells == ["", *map(str, range(width - 1))]
+    header = first if is_year_header or is_pandas_header else _header_above(rows, first, width, keys)
     if header is None:
         # Every row above that holds a value is data, however flawed.
-        start = next(at for at, row in enumerate(rows) if len(row.cells) > min(1, width - 1) and _holds_values(row))
+        is_wide = [len(row.cells) > min(1, width - 1) for row in rows]
+        start = next(at for at, row in enumerate(rows) if is_wide[at] and (_holds_values(row) or _is_all_missing(row)))
         sample = [row for row in spread if row.line >= rows[start].line]
         return candidate(grid, None, sample, rows[start].line, start)
     sample = [row for row in spread if row.line > rows[header].line]

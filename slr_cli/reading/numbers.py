@@ -42,7 +42,7 @@ class NumberStyle(NamedTuple):
 
     def is_in_doubt(self, spelling: Spelling) -> bool:
         """Whether the cell needs a decimal mark that nothing has settled."""
-        if self.is_proven or spelling.kind != Kind.NUMBER:
+        if self.is_proven or spelling.kind != Kind.NUMBER or spelling.unit != self.unit:
             return False
         return self.mark not in spelling.marks or bool(spelling.two_way and spelling.two_way in self.refused)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from itertools import chain
 from typing import IO, Any
 
@@ -12,7 +13,7 @@ from slr_cli.reading.formats import grids_of
 from slr_cli.reading.grid import Cells
 from slr_cli.reading.lines import is_excluded
 from slr_cli.reading.source import Source, on_disk
-from slr_cli.reading.survey import Certainty, Role, assumed_style, survey
+from slr_cli.reading.survey import Certainty, Role, assumed_style, survey, table_mark
 from slr_cli.reading.table import Table, Wanted, find_table
 from slr_cli.reading.values import DOUBTFUL, TEXT, Parsed, Style, complaint, read_values
 from slr_cli.request import ReadOptions
@@ -61,9 +62,10 @@ class Reader:
             if self.first_cells:
                 ahead.keep(chunk)
             self.first_cells = self.first_cells or cells
+            other_mark = cache(partial(table_mark, cells, self.table.labels))
             for at, (position, role) in enumerate(zip(self.value_positions, roles, strict=True)):
                 if decided[at][1] in UNDECIDED:
-                    found = survey(cells, position, role, assumed, self.options)
+                    found = survey(cells.columns([position])[0], role, assumed, other_mark, self.options)
                     if decided[at][1] == Certainty.NO_VALUES or found[1] == Certainty.PROVEN:
                         decided[at] = found
             if not any(certainty in UNDECIDED for _, certainty in decided):

@@ -69,7 +69,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 
     patterns = {
         "number": rf"(?P<before>(?:{sign}|{CURRENCY})*+)(?P<digits>[.,]?0(?:[0.,]|[{GROUP_MARKS}](?=0))*+)"
-        rf"(?P<exponent>[eE][+-]?0+)?(?P<after>[^0]*)",
+        rf"(?P<exponent>[eE][+-]?0+)?(?P<after>[^0]*(?:\s[^0\s]*(?:m|ft|in|\^)0[^0]*)?)",
         ".": digits("."),
         ",": digits(","),
         "currency": rf"(?<![A-Za-z])(?:{CURRENCY})(?![A-Za-z])",
@@ -89,7 +89,7 @@ def _number(shape: str) -> Spelling | None:
     currencies = patterns["currency"].findall(around)
     around = patterns["currency"].sub("", around)
     signs = "".join(re.findall(f"[()+{re.escape(MINUS)}]", around))
-    unit = around.strip(f"()+{MINUS}{GROUP_MARKS}\t\r\n")
+    unit = re.sub(r"\^?0", "ⁿ", around.strip(f"()+{MINUS}{GROUP_MARKS}\t\r\n"))  # a shape hides the 2 of m2
     is_signed_once = signs in ("", *MINUS) or (signs in ("+", "()") and signs[0] in parts["before"])
     # The dash of "10-Jan" or "5-day" is no minus, and a month is no unit.
     if (

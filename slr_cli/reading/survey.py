@@ -1,6 +1,7 @@
 """Decides each column's style from its cells. Any later cell that contradicts the style is refused."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -16,9 +17,7 @@ from slr_cli.reading.grid import Cells, Column
 from slr_cli.reading.numbers import NumberStyle
 from slr_cli.reading.spelling import Kind, Shapes, Spelling, shapes_of
 from slr_cli.reading.values import Style, marked_parts, read_values
-from slr_cli.request import ReadOptions
-
-NO_DATES = "none"  # as --date-format
+from slr_cli.request import NO_DATES, ReadOptions
 
 
 class Role(NamedTuple):
@@ -43,19 +42,16 @@ def _commonest(counts: list[tuple[str, int]]) -> str:
     return max(totals, key=totals.__getitem__, default="")
 
 
-def _proofs(counts: list[tuple[Spelling, int]]) -> list[tuple[str, int]]:
-    return [(spelling.proof, count) for spelling, count in counts if spelling.proof]
-
-
-def table_mark(cells: Cells) -> str:
+def table_mark(cells: Cells, labels: Sequence[int]) -> str:
     """The decimal mark that the table's columns of numbers agree on, if any."""
     marks = set()
-    for column in cells.all_columns():
-        spelled = column.parts()[0]
-        counts = shapes_of(spelled.slice(0, 5000)).counts() if spelled is not None else []
+    for position, column in enumerate(cells.all_columns()):
+        spelled = None if position in labels else column.parts()[0]
+        counts = shapes_of(spelled).counts() if spelled is not None else []
         kinds = [(spelling.kind.name, count) for spelling, count in counts if spelling.kind > Kind.MISSING]
         if _commonest(kinds) == Kind.NUMBER.name:
-            marks |= {mark for mark, _ in _proofs(counts)}
+            unit = _unit([each for each in counts if each[0].kind == Kind.NUMBER], 0)
+            marks |= {spelling.proof for spelling, _ in counts if spelling.proof and spelling.unit == unit}
     return marks.pop() if len(marks) == 1 else ""
 
 
@@ -77,16 +73,16 @@ def _unit(counts: list[tuple[Spelling, int]], stored_count: int) -> str:
 
 
 def _number_style(
-    counts: list[tuple[Spelling, int]], stored_count: int, cells: Cells, assumed: NumberStyle
+    counts: list[tuple[Spelling, int]], stored_count: int, other_mark: Callable[[], str], assumed: NumberStyle
 ) -> tuple[NumberStyle, Certainty]:
     counts = [(spelling, count) for spelling, count in counts if spelling.kind == Kind.NUMBER]
     unit = _unit(counts, stored_count)
     currency = _commonest([(spelling.currency, count) for spelling, count in counts if spelling.currency])
     style = assumed._replace(unit=unit, currency=currency)
     if not style.is_proven:
-        mark = _commonest(_proofs(counts))
+        mark = _commonest([(each.proof, count) for each, count in counts if each.proof and each.unit == unit])
         if not mark and any(spelling.two_way for spelling, _ in counts):
-            mark = table_mark(cells)
+            mark = other_mark()
         style = style._replace(mark=mark, is_proven=True) if mark else style
     if not counts and not stored_count:
         return style, Certainty.NO_VALUES
@@ -156,9 +152,9 @@ def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions)
 
 
 def survey(
-    cells: Cells, position: int, role: Role, assumed: NumberStyle, options: ReadOptions
+    column: Column, role: Role, assumed: NumberStyle, other_mark: Callable[[], str], options: ReadOptions
 ) -> tuple[Style, Certainty]:
-    [column] = cells.columns([position])
+    """`other_mark` gives the decimal mark of the rest of the table."""
     spelled, stored = marked_parts(column, options.na)
     stored_count = 0 if stored is None else int(np.isfinite(stored).sum())
     shapes = None if spelled is None else shapes_of(spelled)
@@ -174,5 +170,5 @@ def survey(
     elif shapes and found[Kind.DATE] > found[Kind.NUMBER] and options.date_format != NO_DATES:
         style, certainty = _date_style(spelled, shapes)
     else:
-        style, certainty = _number_style(counts, stored_count, cells, assumed)
+        style, certainty = _number_style(counts, stored_count, other_mark, assumed)
     return _with_origin(style, column, role, options), certainty

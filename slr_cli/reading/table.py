@@ -46,11 +46,15 @@ class Table(NamedTuple):
         return name if is_plain else str(position + 1 - self.layout.has_row_names)
 
 
+def _kinds(found: Candidate, position: int) -> list[Kind]:
+    return [kind_of(row.cells[position]) for row in found.sample if position < len(row.cells)]
+
+
 def value_columns(found: Candidate) -> list[int]:
     """The columns that hold mostly numbers or dates."""
     columns = []
     for at in range(found.shift, len(found.layout.names)):
-        kinds = [kind_of(row.cells[at]) for row in found.sample if at < len(row.cells)]
+        kinds = _kinds(found, at)
         if sum(kind >= Kind.NUMBER for kind in kinds) > kinds.count(Kind.TEXT):
             columns.append(at)
     return columns
@@ -79,7 +83,7 @@ def _chosen_keys(given: list[int | None], taken: list[int], found: Candidate) ->
             raise InputError("there are no rows of numbers to fit; slr describe shows how the file is read")
         known = [found.layout.names[at] or str(at + 1 - found.shift) for at in value_columns(found)]
         raise InputError(f"choose the columns with --x and --y; those with numbers or dates are {names.listing(known)}")
-    if len(free) == 2 and any(kind_of("".join(row.cells[free[1] :][:1])) == Kind.DATE for row in found.sample):
+    if len(free) == 2 and 2 * _kinds(found, free[1]).count(Kind.DATE) > len(found.sample):
         free.reverse()  # dates can only be x
     return [free.pop(0) if at is None else at for at in given]
 
@@ -148,7 +152,7 @@ def _tables(sheets: list[list[Grid]], wanted: Wanted, options: ReadOptions) -> I
     for found in filter(None, (_best(grids, wanted, options) for grids in sheets)):
         outcome = _outcome(found, wanted, len(sheets) > 1)
         has_columns = all(names.matching(selector, found.own_names) for selector in wanted.selectors)
-        if isinstance(outcome, Table) and len(found.sample) > 1:
+        if isinstance(outcome, Table) and (len(found.sample) > 1 or (is_by_name and found.grid.has_hidden_values())):
             fallback = None
             yield outcome
         elif fallback and (has_columns, len(found.sample)) > fallback_rank:

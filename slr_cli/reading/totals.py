@@ -30,7 +30,8 @@ def _gaps(values: Floats, expected: Floats) -> Floats:
 @quietly
 def is_total(row: Floats, sums: Floats, other_rows: int, is_labelled: Callable[[], bool]) -> bool:
     gaps = _gaps(row, sums)
-    if other_rows >= LEAST_ROWS_UNLABELLED and np.count_nonzero(gaps < 1e-12) >= 2:
+    is_sum, is_zero_sum = gaps < 1e-12, (row == 0) & (abs(sums) < 1e-9)
+    if other_rows >= LEAST_ROWS_UNLABELLED and is_sum.any() and np.count_nonzero(is_sum | is_zero_sum) >= 2:
         return True
     return other_rows >= 2 and bool((gaps < ROUNDING).any()) and is_labelled()
 

@@ -15,7 +15,7 @@ from slr_cli.reading.grid import ArrowColumn
 from slr_cli.reading.numbers import DIVISORS, NumberStyle
 from slr_cli.reading.spelling import Kind, shapes_of
 from slr_cli.reading.values import Style, read_values
-from slr_cli.request import ReadOptions
+from slr_cli.request import NO_DATES, ReadOptions
 
 
 def _read(text: str, style: Style) -> float:
@@ -53,7 +53,7 @@ def read_typed(flag: str, text: str, options: ReadOptions, may_be_date: bool) ->
     styles = [DateStyle(format.family) for format in date_formats(spelling.shape) if spelling.kind == Kind.DATE]
     readings = {style.family.removesuffix("%z"): _read(text, style) for style in styles}
     readings[dates.EIGHT_DIGITS] = float(dates.from_eight_digits(np.array([number]))[0])
-    if options.date_format not in (None, "none"):
+    if options.date_format not in (None, NO_DATES):
         try:
             given = _read(text, DateStyle(str(options.date_format), is_given=True))
         except InputError as error:

@@ -58,6 +58,9 @@ class SheetGrid(Grid):
         with _corruption_explained():
             yield from sheet.iter_rows(preserve_errors=True) if sheet.start else ()
 
+    def has_hidden_values(self) -> bool:
+        return bool(self._loaded[1])
+
     def head(self) -> Iterator[Row]:
         for number, values in enumerate(self._rows(), 1):
             cells = [*map(spell, _plain(values))]

@@ -65,6 +65,11 @@ def test_unlike_files_are_not_pooled(slr, other):
     assert "cannot be pooled" in bad["message"]
 
 
+def test_a_file_without_units_does_not_let_others_mix_theirs(slr):
+    others = [slr.write(f"x,y\n6,7{unit}\n", f"{unit}.csv") for unit in ("kg", "g")]
+    assert [each["status"] for each in slr.fits(FIVE, *others, "--pool")] == ["ok", "error"]
+
+
 def test_a_bad_file_gets_its_record_and_the_rest_go_on(slr):
     good, bad = slr.write(FIVE), slr.write(FIVE + "6,oops\n", "bad.csv")
     ran = slr("fit", good, bad, "absent.csv", good, "--format", "json", "--require", "slope<0")

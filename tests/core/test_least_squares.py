@@ -121,6 +121,17 @@ def test_no_line_is_an_error(slr, text, cause):
     assert cause in slr.refusal(text, *XY)
 
 
+@pytest.mark.parametrize(
+    "first", [["1700000000000000001", "1700000000000000003"], ["1700000000.001", "1700000000.002"]]
+)
+def test_a_group_is_never_flattened_by_rounding(slr, small_blocks, first):
+    small_blocks(1 << 20 if "." not in first[0] else 200)
+    data = {"g": ["a"] * 20 + ["b"] * 3, "x": range(23), "y": [*first * 10, 1e-8, 2e-8, 4e-8]}
+    records = slr.fits(data, "--by", "g")
+    assert sorted(record["status"] for record in records) == ["error", "ok"]
+    assert all(record["slope"] or "precision" in record["message"] for record in records)
+
+
 def test_two_rows_give_a_line_without_inference(slr):
     record = slr.fit("x,y\n1,3\n2,5\n")
     assert (record["slope"], record["intercept"], codes(record)) == (2, 1, ["few_rows"])

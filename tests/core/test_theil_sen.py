@@ -12,6 +12,7 @@ SHAPES = {
     "one decimal": lambda x, noise: (x.round(1), (x + noise).round(1)),
     "an exact line": lambda x, noise: (np.arange(len(x)) / 10, np.arange(len(x)) * 0.03 + 1),
     "mostly flat": lambda x, noise: (x, (noise > 1) * 1.0),
+    "mostly flat, one row wild": lambda x, noise: (x, np.append(1e15, (noise * (noise > 0))[1:])),
     "two values of x": lambda x, noise: (np.arange(len(x)) % 2 * 1.0, noise),
     "heavy tails": lambda x, noise: (1 / x, 1 / noise),
     "a large offset": lambda x, noise: (1.7e9 + np.arange(len(x)), 1e6 + noise),

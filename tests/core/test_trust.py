@@ -30,7 +30,9 @@ def test_an_influential_row_comes_with_the_slope_without_it(slr):
     assert f"{exact_line(x, y)['slope']:.6g}" in slr.fit(ANSCOMBE[2])["warnings"][0]["message"]
 
 
-@pytest.mark.parametrize(("n", "sets"), [(8, 2000), (12, 1500), (30, 1000), (200, 300), (20_000, 10)])
+@pytest.mark.parametrize(
+    ("n", "sets"), [(4, 2000), (5, 2000), (6, 2000), (8, 2000), (12, 1500), (30, 1000), (200, 300), (20_000, 10)]
+)
 @pytest.mark.parametrize("is_series", [False, True])
 def test_clean_data_draws_no_warning_nine_times_in_ten(slr, n, sets, is_series):
     random = np.random.default_rng(n)

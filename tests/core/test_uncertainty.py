@@ -29,6 +29,20 @@ def test_sandwich_errors_equal_statsmodels(slr, small_blocks, se, has_intercept,
     assert record["intercept_se"] == (pytest.approx(fit.bse[0]) if has_intercept else None)
 
 
+def test_a_large_group_does_not_swamp_a_small_one(slr):
+    data = wandering(2000)
+    both = {
+        "g": ["large", "small"] * 2000,
+        "x": np.repeat(data["x"], 2),
+        "y": np.outer(data["y"], [1e13, 1e-3]).ravel(),
+    }
+    large, small = slr.fits(both, "--by", "g", "--se", "hac")
+    expected = sm.OLS(data["y"], sm.add_constant(data["x"])).fit(
+        cov_type="HAC", cov_kwds={"maxlags": 7, "use_correction": True}
+    )
+    assert (large["slope_se"] / 1e13, small["slope_se"] / 1e-3) == pytest.approx([expected.bse[1]] * 2, rel=1e-9)
+
+
 def test_ar1_shrinks_the_sample(slr, small_blocks):
     small_blocks()
     data = wandering(200)

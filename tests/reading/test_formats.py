@@ -126,6 +126,11 @@ def test_formulas_that_do_not_matter_or_have_a_value(slr):
     assert "B2 holds a formula" in slr.refusal(WRITERS["xlsx"]([ROWS[0], *([x, "=1"] for x in range(5))]), *XY)
 
 
+def test_a_sheet_of_formulas_is_not_passed_over(slr):
+    content = saved(book(first=[ROWS[0], ["=1", "=2"], ["=3", "=4"]], second=ROWS).save)
+    assert "2 holds a formula" in slr.refusal(content, *XY)
+
+
 def far_ods():
     corner = (
         b'<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row><table:table-row>'

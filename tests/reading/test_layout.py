@@ -161,6 +161,26 @@ def test_summary_rows_elsewhere_are_refused(slr, rows, lines):
     assert slr.fit("item,x,y\n" + rows, "--keep-total")["n"] > 5
 
 
+@pytest.mark.parametrize(
+    ("text", "flags", "dropped"),
+    [
+        ("land,2020,2010\n" + ITEMS, (), 0),
+        (",0,1\n" + ITEMS, (), 0),
+        ("450nm,600nm\n" + ROWS, ("--x", "450nm", "--y", "600nm"), 0),
+        (ITEMS.replace("a", "#ff0000", 2), (), 0),
+        ("colour,x,y\n" + ITEMS.replace("a", "#ff0000"), (), 0),
+        ("NA,NA\n" + ROWS, (), 1),
+        (FIVE.replace("3,4", "9,3-Apr-24\n3,4"), ("--skip-invalid",), 1),
+    ],
+)
+def test_headers_and_rows_that_look_like_each_other(slr, text, flags, dropped):
+    assert_five(slr.fit(text, *flags), dropped)
+
+
+def test_a_total_of_zero(slr):
+    assert slr.fit("x,y\n-2,3\n-1,5\n0,4\n1,8\n2,10\n0,30\n")["n"] == 5
+
+
 def test_a_company_named_total_is_data(slr):
     assert slr.fit("item,x,y\n" + ITEMS + "Total,6,11\n")["n"] == 6
 

@@ -35,6 +35,7 @@ def read(slr, cells, delimiter=",", *flags):
         (["USD 5", "+6 USD"], ",", [5, 6]),
         (["12%", "(0.5 %)"], ",", [0.12, -0.005]),
         (["5 kg", "6.5kg"], ",", [5, 6.5]),
+        (["5 m2", "6 m2"], ",", [5, 6]),
         (["20 °C", "−5°C"], ",", [20, -5]),
         (["1,234.50-", "5-"], ",", [-1234.5, -5]),
         (["(5)", "'007"], ",", [-5, 7]),
@@ -80,6 +81,11 @@ def test_a_flag_or_another_column_settles_the_decimal_mark(slr):
 )
 def test_missing_marks_drop_the_row(slr, mark):
     assert_five(slr.fit(FIVE.replace("3,4", f"9,{mark}\n{mark},9\n3,4")), dropped=2)
+
+
+def test_footnotes_and_labels_do_not_settle_the_decimal_mark(slr):
+    assert slr.fit("x\ty\n0\t1.250\n1\t2.500\n1,2 Smith\n", *XY)["slope"] == pytest.approx(1.25)
+    assert slr.fit("g\tx\ty\n1,5\t0\t1.250\n1,5\t1\t2.500\n", *XY, "--by", "g")["slope"] == pytest.approx(1.25)
 
 
 def test_a_numeric_mark_matches_however_it_is_written(slr):
@@ -166,6 +172,8 @@ def test_offsets_convert_to_utc_whatever_the_machine_zone(slr):
         (["2024-03-01", "2024-03-02", "15/03/2024"], "line 4"),
         (["2024-02-27", "2024-02-28", "2024-02-30"], "line 4"),
         (["2024-03-01T01:00Z", "2024-03-01T02:00Z", "2024-03-01T03:00"], "line 4"),
+        (["2024-01-01", "2024-01-02", "0000-01-01"], "line 4"),
+        (["2020m1", "2020m2", "2021m3"], "line 2"),
         (["10-Jan", "11-Jan", "12-Jan"], "--date-format"),
         (["10 Jan", "11 Jan", "12 Jan"], "--date-format"),
         (["1-day", "2-day", "3-day"], "line 2"),
