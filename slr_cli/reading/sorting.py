@@ -45,18 +45,18 @@ def _parse(reader: Reader, chunk: Any) -> _Block:
     parsed = reader.parse(cells)
     labels = distinct_labels(cells.columns(reader.table.labels)) if reader.table.labels else None
     keys = parsed[: len(reader.table.keys)]
-    states = np.array([each.every_state() for each in keys], np.uint8).reshape(len(keys), len(cells.lines))
     is_present = is_data = reader.is_included(cells)
-    is_missing = np.zeros_like(is_present)
+    is_missing = np.zeros(len(is_present), bool)
     if not any(each.states is None for each in keys):
+        states = np.array([each.states for each in keys], np.uint8).reshape(len(keys), len(cells.lines))
         worst = states.max(axis=0, initial=EMPTY)
         if len(empty := np.flatnonzero((states == EMPTY).all(axis=0))):
             is_present[empty[cells.is_blank(empty)]] = False
         has_value = (states == VALUE).any(axis=0) | (worst == DOUBTFUL) | (states == ODD).all(axis=0)
         is_data, is_missing = is_present & has_value, worst == MISSING
+    is_whole = not reader.options.exclude
     known = [
-        each.values if mask.all() else each.values[mask]
-        for each, mask in zip(keys, is_present & (states == VALUE), strict=True)
+        values if is_whole and states is None else values[is_present & ~np.isnan(values)] for values, states in keys
     ]
     sums = np.array([[each.sum() for each in known], [len(each) for each in known]], float)
     if not reader.table.grid.copies_rows:
