@@ -226,7 +226,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=["peers", "features", "growth"], help="peers, features, growth")
     parser.add_argument("-k", default="", metavar="WORD", help="only the rows that name this word")
-    parser.add_argument("--data", type=Path, help="keep the inputs here (about 9 GB), to use them again")
+    parser.add_argument("--data", type=Path, help="keep the inputs here (about 11 GB), to use them again")
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--quick", action="store_true", help="features at 2 million rows only")
