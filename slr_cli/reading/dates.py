@@ -41,7 +41,7 @@ def from_eight_digits(numbers: Floats) -> Floats:
     whole = np.where(plausible, numbers, 1970_01_01).astype(int)
     year, month, day = whole // 10000, whole // 100 % 100, whole % 100
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1)
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     is_date = plausible & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
     return np.where(is_date, days.astype(int) * DAY, np.nan)
 

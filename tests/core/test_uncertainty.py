@@ -64,5 +64,8 @@ def test_dates_set_the_order_of_time(slr, small_blocks, se):
     small_blocks()
     data = wandering(300)
     shuffle = np.random.default_rng(0).permutation(300)
-    shuffled = {"x": (np.datetime64("2020-01-01") + data["x"])[shuffle], "y": data["y"][shuffle]}
+    shuffled = {
+        "x": (np.datetime64("2020-01-01") + np.timedelta64(1, "D") * data["x"])[shuffle],
+        "y": data["y"][shuffle],
+    }
     assert slr.fit(shuffled, "--se", se)["slope_se"] == pytest.approx(slr.fit(data, *XY, "--se", se)["slope_se"])

@@ -30,7 +30,10 @@ def test_formats_and_names_that_look_like_markup(slr, name, start):
 
 def test_axes_are_readable(slr):
     slr.fit(
-        {"x": np.datetime64("2024-01-01") + 30 * np.arange(7), "y": 200_000 * np.array([1, 2, 3, 4, 50, 6, 7])},
+        {
+            "x": np.datetime64("2024-01-01") + np.timedelta64(30, "D") * np.arange(7),
+            "y": 200_000 * np.array([1, 2, 3, 4, 50, 6, 7]),
+        },
         "--plot",
         "a.svg",
     )

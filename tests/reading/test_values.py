@@ -189,7 +189,7 @@ def test_doubtful_dates_are_refused(slr, cells, said):
 
 def test_the_whole_column_decides_the_order_of_a_date(slr, small_blocks):
     small_blocks()
-    hours = (np.datetime64("2024-03-01T00") + np.arange(400)).tolist()
+    hours = (np.datetime64("2024-03-01T00") + np.timedelta64(1, "h") * np.arange(400)).tolist()
     record = slr.fit(column([hour.strftime("%d/%m/%Y %H:%M") for hour in hours], name="x"), *XY)
     assert (record["slope"], record["n"]) == (pytest.approx(24), 400)
 
