@@ -1,6 +1,5 @@
 """The report as a workbook: the fit, its warnings, a native chart and the rows."""
 
-from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -50,18 +49,19 @@ class _Drawn(NamedTuple):
     marker: str | None  # None for a line
 
 
-def _drawn(picture: Picture) -> Iterator[_Drawn]:
+def _drawn(picture: Picture) -> list[_Drawn]:
     is_named = len(picture.series) > 1
+    points, lines = [], []
     for series, colour in zip(picture.series, labels.COLOURS, strict=False):
         name, test_colour = (series.title, colour) if is_named else ("rows", labels.COLOURS[1])
-        yield _Drawn(name, series.points.x, series.points.y, colour, "circle")
-        yield _Drawn(f"{name} (test)", series.test_points.x, series.test_points.y, test_colour, "triangle")
+        points.append(_Drawn(name, series.points.x, series.points.y, colour, "circle"))
+        points.append(_Drawn(f"{name} (test)", series.test_points.x, series.test_points.y, test_colour, "triangle"))
     for at, (curve, colour) in enumerate(zip(picture.curves, labels.COLOURS, strict=False)):
         name = f"{picture.series[at].title} (line)" if is_named else "line"
-        if picture.series[0].points.counts is None:
-            yield _Drawn(name, curve.x[[0, -1]], curve.y[[0, -1]], colour if is_named else labels.INK, None)
-        else:  # LibreOffice draws lines under markers, so over crowded points the line is dots too
-            yield _Drawn(name, curve.x, curve.y, labels.INK, "diamond")
+        lines.append(_Drawn(name, curve.x[[0, -1]], curve.y[[0, -1]], colour if is_named else labels.INK, None))
+    # LibreOffice draws the first series on top and Excel the last, and crowded points would bury a line.
+    is_crowded = sum(len(each.x) for each in points) > 1000
+    return lines * is_crowded + points + lines
 
 
 def _series(drawn: _Drawn, sheet: Any, first_row: int) -> Any:
