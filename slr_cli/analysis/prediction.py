@@ -112,6 +112,9 @@ class RowPrediction:
             if isinstance(reader.styles[0], DateStyle) != wants_dates and not np.isnan(part.parsed[0].values).all():
                 kinds = "numbers, but the model needs dates" if wants_dates else "dates, but the model needs numbers"
                 raise InputError(f"{shown(self.column)} holds {kinds}; choose another column")
+            # A workbook stores 150% as 1.5, but in text a bare 12 more likely lost its sign than means 1200%.
+            if units == ("", "%") and reader.table.grid.delimiter and (abs(part.parsed[0].values) > 1).any():
+                raise InputError(f"{shown(self.column)} has no % signs, but the model was fitted in %; write 12 as 12%")
             yield self._block(sorter, part)
         word, tally = reader.table.grid.line_word, self._tally
         self.remarks += ["; ".join(notes)] if (notes := decisions(sorter)) else []

@@ -118,6 +118,14 @@ def test_new_rows_in_another_unit_are_refused(slr):
     assert slr("predict", "model.json", slr.write("x\n3\n")).code == 0
 
 
+def test_a_model_in_percent_takes_fractions_but_not_bare_percentages(slr):
+    slr.fit(FIVE.replace(",", "%,").replace("x%", "x"), "--save", "model.json")
+    assert "fitted in %" in slr("predict", "model.json", slr.write("x\n3\n")).err
+    for cell in "3%", "0.03":
+        [row] = slr("predict", "model.json", slr.write(f"x\n{cell}\n")).rows
+        assert float(row["predicted"]) == pytest.approx(6)
+
+
 def test_a_weight_column_in_the_new_rows_sets_each_interval(slr):
     residual_se = slr.fit(noisy(), *XY, "--weights", "w", "--save", "model.json")["residual_se"]
     rows = slr("predict", "model.json", slr.write("x,w\n5,1\n5,4\n5,\n")).rows

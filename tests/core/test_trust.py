@@ -1,4 +1,8 @@
+from pathlib import Path
+
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.helpers import codes, exact_line
@@ -38,6 +42,15 @@ def test_clean_data_draws_no_warning_nine_times_in_ten(slr, n, sets, is_series):
     random = np.random.default_rng(n)
     x = np.arange(n) if is_series else random.normal(size=(sets, n))
     assert np.mean([not found for found in many(slr, x, 2 * x + random.normal(size=(sets, n)))]) >= 0.9
+
+
+def test_millions_of_clean_rows_draw_no_warning(slr):
+    quiet = 0
+    for seed in range(10):
+        x, noise = np.random.default_rng(seed).normal(size=(2, 2_000_000))
+        pq.write_table(pa.table({"x": x, "y": 2 * x + noise}), "data.parquet", compression=None, use_dictionary=False)
+        quiet += not slr.fit(Path("data.parquet"))["warnings"]
+    assert quiet >= 9
 
 
 def wander(noise):
