@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from slr_cli.analysis import store
 from slr_cli.cli.main import run
+from slr_cli.data import store
 from slr_cli.reading import limits
 
 pytest.register_assert_rewrite("tests.helpers")
@@ -94,9 +94,9 @@ def small_blocks(monkeypatch):
         monkeypatch.setattr(limits, "BLOCK_BYTES", size)
         monkeypatch.setattr(limits, "BLOCK_ROWS", 16)
         monkeypatch.setattr(store, "MEMORY_BYTES", 1000)
-        monkeypatch.setattr("slr_cli.analysis.gather.SMALL_BLOCK_ROWS", 0)
-        monkeypatch.setattr("slr_cli.analysis.store.SMALL_BLOCK_ROWS", 8)
+        monkeypatch.setattr("slr_cli.data.dataset.SMALL_BLOCK_ROWS", 0)
+        monkeypatch.setattr("slr_cli.data.store.SMALL_BLOCK_ROWS", 8)
         monkeypatch.setattr("slr_cli.core.rows.SMALL_BLOCK_ROWS", 8)
-        monkeypatch.setattr("slr_cli.analysis.ordering.RANGE_ROWS", 50)
+        monkeypatch.setattr("slr_cli.data.ordering.RANGE_ROWS", 50)
 
     return shrink

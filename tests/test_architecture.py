@@ -6,10 +6,10 @@ import pytest
 
 from tests.helpers import FIVE, ROOT
 
-FOLDERS = {"cli", "analysis", "reading", "core", "output"}
 MAY_IMPORT = {
     "cli": {"analysis", "output"},
-    "analysis": {"reading", "core"},
+    "analysis": {"data", "reading", "core"},
+    "data": {"reading", "core"},
     "reading": set(),
     "core": set(),
     "output": set(),
@@ -36,10 +36,9 @@ def imports_of(path):
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_each_folder_imports_only_those_below_it(folder):
-    found = [parts for path in (ROOT / "slr_cli" / folder).glob("*.py") for parts in imports_of(path)]
-    assert {name for parts in found if parts[0] == "slr_cli" for name in parts[1:2]} & FOLDERS <= MAY_IMPORT[folder] | {
-        folder
-    }
+    found = [parts for path in (ROOT / "slr_cli" / folder).rglob("*.py") for parts in imports_of(path)]
+    folders = {name for parts in found if parts[0] == "slr_cli" for name in parts[1:2]} & set(MAY_IMPORT)
+    assert folders <= MAY_IMPORT[folder] | {folder}
     libraries = {parts[0] for parts in found} - set(sys.stdlib_module_names) - {"slr_cli"}
     assert libraries == {"numpy"} if folder == "core" else not libraries & {"scipy", "statsmodels", "sklearn"}
 

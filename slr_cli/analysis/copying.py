@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from slr_cli.reading.grid import Cells
-from slr_cli.reading.names import loose
+from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.reader import Reader
-from slr_cli.reading.survey import table_mark
+from slr_cli.reading.table.names import loose
+from slr_cli.reading.values.infer_style import table_mark
 from slr_cli.result import Columns, RowBlock, RowTable
 
 

@@ -5,20 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.analysis.gather import Gathered
-from slr_cli.analysis.ordering import in_x_order
 from slr_cli.arrays import Bools, Floats
-from slr_cli.core import summary, uncertainty, validation
-from slr_cli.core.diagnostics import diagnose
-from slr_cli.core.frame import Frame, is_blurred
-from slr_cli.core.least_squares import Fit, evaluate, least_squares, solve
+from slr_cli.core import summary, validation
+from slr_cli.core.checks.assumptions import Findings, examine
+from slr_cli.core.checks.diagnostics import diagnose
+from slr_cli.core.estimators import standard_errors
+from slr_cli.core.estimators.least_squares import Fit, evaluate, least_squares, solve
+from slr_cli.core.estimators.standard_errors import Uncertainty
+from slr_cli.core.estimators.theil_sen import theil_sen
 from slr_cli.core.line import Line
 from slr_cli.core.moments import Moments, moments_of
 from slr_cli.core.rows import Rows
+from slr_cli.core.scaling import Frame, is_blurred
 from slr_cli.core.summary import Statistics
-from slr_cli.core.theil_sen import theil_sen
-from slr_cli.core.trust import Findings, examine
-from slr_cli.core.uncertainty import Uncertainty
+from slr_cli.data.dataset import Gathered
+from slr_cli.data.ordering import in_x_order
 from slr_cli.errors import counted, shown
 from slr_cli.request import MICROSECONDS, FitRequest
 
@@ -77,11 +78,11 @@ def _errors(data: Gathered, raw: Moments, train: Moments, frame: Frame, request:
 
 def _uncertainty(data: Gathered, rows: Rows, fit: Fit, frame: Frame, se_type: str) -> Uncertainty:
     if se_type == "classic":
-        return uncertainty.classic(fit)
+        return standard_errors.classic(fit)
     if se_type == "hc3":
-        return uncertainty.hc3(rows, fit)
+        return standard_errors.hc3(rows, fit)
     in_time_order = in_x_order(rows, fit, frame.x.is_dated, data.store, keeps_ties=True)
-    return (uncertainty.ar1 if se_type == "ar1" else uncertainty.newey_west)(in_time_order, fit)
+    return (standard_errors.ar1 if se_type == "ar1" else standard_errors.newey_west)(in_time_order, fit)
 
 
 def _cross_validate(rows: Rows, whole: Moments, is_ok: Bools, folds: int, request: FitRequest) -> validation.Errors:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from slr_cli.analysis.study import Study, named_rows
+from slr_cli.analysis.run import Study, named_rows
 from slr_cli.arrays import Floats, Ints, quietly
 from slr_cli.core.distributions import NORMAL_DF, t_critical
 from slr_cli.core.line import Values, predict

@@ -8,7 +8,6 @@ import numpy as np
 from slr_cli import fields
 from slr_cli.analysis import records
 from slr_cli.analysis.copying import row_block, row_table
-from slr_cli.analysis.intake import Tally
 from slr_cli.analysis.questions import Questions, answer, as_reported, finite
 from slr_cli.analysis.saved import Model
 from slr_cli.arrays import Ints, quietly
@@ -16,15 +15,16 @@ from slr_cli.core import summary
 from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import Values, predict, solve_for_x
 from slr_cli.core.rows import pick
+from slr_cli.data.loaded_file import Tally
 from slr_cli.errors import InputError, counted, shown
 from slr_cli.progress import Progress
-from slr_cli.reading.dates import DateStyle
 from slr_cli.reading.decisions import decisions, lines_in_words
+from slr_cli.reading.formats.source import Source, size_of
 from slr_cli.reading.reader import open_table
-from slr_cli.reading.sorting import Part, RowSorter
-from slr_cli.reading.source import Source, size_of
-from slr_cli.reading.survey import Role
-from slr_cli.reading.table import Wanted
+from slr_cli.reading.rows.classify import Part, RowSorter
+from slr_cli.reading.table.selection import Wanted
+from slr_cli.reading.values.dates import DateStyle
+from slr_cli.reading.values.infer_style import Role
 from slr_cli.request import ReadOptions
 from slr_cli.result import Notice, Results, RowBlock, RowTable
 

@@ -12,8 +12,8 @@ from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import Answer, Line, Values, predict, solve_for_x
 from slr_cli.core.rows import pick
 from slr_cli.errors import UsageError, shown
-from slr_cli.reading.typed import Typed, read_typed
-from slr_cli.reading.values import Style
+from slr_cli.reading.values.literals import Typed, read_typed
+from slr_cli.reading.values.parse import Style
 from slr_cli.request import DAY, ModelOptions, ReadOptions
 from slr_cli.result import Columns, Notice
 

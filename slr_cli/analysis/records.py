@@ -9,7 +9,7 @@ from slr_cli import fields
 from slr_cli.analysis.questions import finite
 from slr_cli.arrays import Array, Bools
 from slr_cli.core.line import Line
-from slr_cli.reading.labels import Label
+from slr_cli.reading.rows.groups import Label
 from slr_cli.request import MICROSECONDS, ModelOptions
 from slr_cli.result import Columns
 

@@ -6,12 +6,12 @@ from contextlib import AbstractContextManager, contextmanager
 import numpy as np
 
 from slr_cli.analysis.copying import input_names, row_block, row_table
-from slr_cli.analysis.intake import LINE_BITS, Intake, wanted_by
-from slr_cli.analysis.study import Study
+from slr_cli.analysis.run import Study
 from slr_cli.arrays import Floats, Ints
-from slr_cli.core.influence import Influence
+from slr_cli.core.checks.influence import Influence
 from slr_cli.core.rows import Block
 from slr_cli.core.validation import TEST
+from slr_cli.data.loaded_file import LINE_BITS, Intake, wanted_by
 from slr_cli.errors import InputError
 from slr_cli.progress import Progress
 from slr_cli.reading.reader import Reader, open_table

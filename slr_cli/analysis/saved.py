@@ -8,11 +8,11 @@ import numpy as np
 
 from slr_cli import instants
 from slr_cli.analysis.records import UNIT_NAMES
-from slr_cli.analysis.study import Study
+from slr_cli.analysis.run import Study
 from slr_cli.core.line import Line
 from slr_cli.core.rows import pick
 from slr_cli.errors import InputError
-from slr_cli.reading.labels import Label
+from slr_cli.reading.rows.groups import Label
 from slr_cli.request import MICROSECONDS, ModelOptions
 
 FORMAT, VERSION = "slr-model", 1

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from slr_cli.analysis.fitting import Fitted
-from slr_cli.analysis.gather import Gathered, Subject
-from slr_cli.analysis.intake import LINES_NAMED, Intake
+from slr_cli.data.dataset import Gathered, Subject
+from slr_cli.data.loaded_file import LINES_NAMED, Intake
 from slr_cli.errors import counted, shown
 from slr_cli.reading.decisions import lines_in_words
-from slr_cli.reading.labels import NO_LABEL
+from slr_cli.reading.rows.groups import NO_LABEL
 from slr_cli.request import FitRequest, ModelOptions
 from slr_cli.result import Notice
 

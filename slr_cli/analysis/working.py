@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slr_cli.analysis.study import Study
+from slr_cli.analysis.run import Study
 from slr_cli.arrays import quietly
 from slr_cli.result import Working
 

@@ -10,7 +10,7 @@ from slr_cli.errors import SlrError
 
 
 def _offered(ctx: click.Context, incomplete: str, wants_sheets: bool) -> list[str]:
-    from slr_cli.analysis.description import names_in
+    from slr_cli.analysis.describing import names_in
 
     flags: dict[str, Any] = ctx.params
     # While an option lacks its value, click leaves the arguments unassigned.

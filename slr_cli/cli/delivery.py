@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from slr_cli.cli.options import extension
-from slr_cli.output import terminal
 from slr_cli.output.document import Section, lines_of
-from slr_cli.output.files import Outputs
-from slr_cli.output.overview import note_lines, sections_of, warning_lines
+from slr_cli.output.export.files import Outputs
+from slr_cli.output.screen import terminal
+from slr_cli.output.screen.many_fits import note_lines, sections_of, warning_lines
 from slr_cli.request import STDOUT
 from slr_cli.result import Results, RowTable
 
@@ -28,7 +28,7 @@ def print_results(results: Results, format: str | None, get: Sequence[str] = (),
         if not results.is_ok.any():
             print_remarks(results)  # there is no screen, and they may explain why
         return
-    from slr_cli.output import machine
+    from slr_cli.output.export import machine
 
     _emit(
         machine.bare_values(results, get)
@@ -45,12 +45,12 @@ def print_failures(results: Results) -> int:
 
 
 def write_rows(table: RowTable, path: str, outputs: Outputs) -> None:
-    from slr_cli.output.row_csv import csv_rows
+    from slr_cli.output.export.row_csv import csv_rows
 
     if path == STDOUT:
         _emit(csv_rows(table, to_file=False))
     elif extension(path) == "xlsx":
-        from slr_cli.output.workbook import add_rows, new_workbook
+        from slr_cli.output.export.sheets import add_rows, new_workbook
 
         with outputs.open(path) as file, new_workbook(file) as book:
             add_rows(book, table)

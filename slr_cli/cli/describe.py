@@ -20,13 +20,13 @@ def describe(**flags: Any) -> None:
     """Show where the table lies in FILE, and each column's kind, counts, mean, variance and range."""
     path, reading = options.one_input(flags["file"]), options.read_options(flags)
 
-    from slr_cli.analysis import description
-    from slr_cli.output import terminal
-    from slr_cli.output.description import description_sections
+    from slr_cli.analysis import describing
     from slr_cli.output.document import lines_of
+    from slr_cli.output.screen import terminal
+    from slr_cli.output.screen.column_summary import description_sections
 
     with terminal.progress_bar() as progress:
-        found = description.describe(path, reading, progress)
+        found = describing.describe(path, reading, progress)
     terminal.show(lines_of(description_sections(found)))
 
 

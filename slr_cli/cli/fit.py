@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from slr_cli import fields
-from slr_cli.cli import options, selection
+from slr_cli.cli import field_selection, options
 from slr_cli.cli.completion import complete_column
 from slr_cli.cli.options import PATH, Flags, GroupedCommand, choice, option
 from slr_cli.errors import UsageError
@@ -170,8 +170,8 @@ def fit(**flags: Any) -> int:
     request = _request(flags)
     available = [*fields.ALWAYS, *map(fields.group_field, request.by)]
     available += [name for flag in _given(flags) for name in fields.BY_FLAG.get(flag, ())]
-    get = [] if flags["get"] is None else selection.field_list(flags["get"], available)
-    requirements = [selection.requirement(text, available) for text in flags["require"]]
+    get = [] if flags["get"] is None else field_selection.field_list(flags["get"], available)
+    requirements = [field_selection.requirement(text, available) for text in flags["require"]]
 
     from slr_cli.cli.fit_run import run_fit
 

@@ -3,12 +3,12 @@
 import sys
 from contextlib import ExitStack
 
-from slr_cli.analysis.study import Study, study
+from slr_cli.analysis.run import Study, study
 from slr_cli.cli import delivery
 from slr_cli.cli.options import Flags, extension
-from slr_cli.output import terminal
 from slr_cli.output.document import Section
-from slr_cli.output.files import Outputs
+from slr_cli.output.export.files import Outputs
+from slr_cli.output.screen import terminal
 from slr_cli.progress import Progress
 from slr_cli.request import STDOUT, FitRequest, Requirement
 from slr_cli.result import Picture
@@ -34,7 +34,7 @@ def _picture(done: Study, progress: Progress) -> Picture:
 
 
 def _check_sheet_room(done: Study) -> None:
-    from slr_cli.output.workbook import check_row_count
+    from slr_cli.output.export.sheets import check_row_count
 
     check_row_count(done.fitted.whole.n.sum())
 
@@ -51,13 +51,13 @@ def _write_report(
 ) -> None:
     if extension(path) == "xlsx":
         from slr_cli.analysis.residual_rows import residual_rows
-        from slr_cli.output.workbook_report import write_report
+        from slr_cli.output.export.workbook_report import write_report
 
         with residual_rows(done, progress) as rows, outputs.open(path) as file:
             write_report(file, done.results, picture, rows)
     else:
-        from slr_cli.output.overview import sections_of
-        from slr_cli.output.page import page
+        from slr_cli.output.export.page import page
+        from slr_cli.output.screen.many_fits import sections_of
 
         with outputs.open(path) as file:
             file.write(page(done.results, sections_of(done.results) + extra, picture))
@@ -75,7 +75,7 @@ def _write_files(
         with outputs.open(flags["save"]) as file:
             file.write(saved.to_json(saved.Model.of(done)).encode())
     if picture and flags["plot"] not in (None, STDOUT):
-        from slr_cli.output.chart import write_chart
+        from slr_cli.output.charts.figure import write_chart
 
         with outputs.open(flags["plot"]) as file:
             write_chart(file, extension(flags["plot"]), done.results, picture)
@@ -102,7 +102,7 @@ def run_fit(request: FitRequest, flags: Flags, get: list[str], requirements: lis
                 _write_rows(done, STDOUT, outputs, progress)
             delivery.print_remarks(results)
     if picture and flags["plot"] == STDOUT:
-        from slr_cli.output.text_chart import text_chart
+        from slr_cli.output.charts.text_chart import text_chart
 
         terminal.show([("", ""), *text_chart(results, picture)])
     code = delivery.print_failures(results)

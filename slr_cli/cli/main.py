@@ -32,7 +32,7 @@ def slr() -> None:
 
 
 def _complain(*lines: str) -> None:
-    from slr_cli.output.terminal import complain
+    from slr_cli.output.screen.terminal import complain
 
     complain(*lines)
 

@@ -64,8 +64,8 @@ def predict(**flags: Any) -> int:
 
     from slr_cli.analysis import prediction, saved
     from slr_cli.cli import delivery
-    from slr_cli.output import terminal
-    from slr_cli.output.files import Outputs
+    from slr_cli.output.export.files import Outputs
+    from slr_cli.output.screen import terminal
 
     model = saved.load(flags["model"])
     model = model._replace(options=model.options._replace(level=flags["level"] or model.options.level))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Bools, Floats
-from slr_cli.core.frame import Frame
-from slr_cli.core.least_squares import Fit
-from slr_cli.core.uncertainty import Uncertainty
+from slr_cli.core.estimators.least_squares import Fit
+from slr_cli.core.estimators.standard_errors import Uncertainty
+from slr_cli.core.scaling import Frame
 from slr_cli.request import ModelOptions
 
 

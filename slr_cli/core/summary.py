@@ -4,11 +4,11 @@ import numpy as np
 
 from slr_cli.arrays import Floats
 from slr_cli.core.distributions import t_critical, t_tail
-from slr_cli.core.frame import Frame
-from slr_cli.core.least_squares import Fit
+from slr_cli.core.estimators.least_squares import Fit
+from slr_cli.core.estimators.theil_sen import TheilSen
 from slr_cli.core.line import Line
 from slr_cli.core.moments import Moments
-from slr_cli.core.theil_sen import TheilSen
+from slr_cli.core.scaling import Frame
 from slr_cli.core.validation import Errors
 
 Statistics = dict[str, Floats]

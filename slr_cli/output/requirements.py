@@ -3,8 +3,8 @@
 import numpy as np
 
 from slr_cli import fields
-from slr_cli.output import cells
-from slr_cli.output.machine import flattened
+from slr_cli.output.export import cells
+from slr_cli.output.export.machine import flattened
 from slr_cli.request import COMPARISONS, Requirement
 from slr_cli.result import Results
 

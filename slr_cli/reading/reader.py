@@ -9,13 +9,13 @@ from typing import IO, Any
 from slr_cli.arrays import Bools
 from slr_cli.errors import shown
 from slr_cli.progress import Progress
-from slr_cli.reading.formats import grids_of
-from slr_cli.reading.grid import Cells
-from slr_cli.reading.lines import is_excluded
-from slr_cli.reading.source import Source, on_disk
-from slr_cli.reading.survey import Certainty, Role, assumed_style, survey, table_mark
-from slr_cli.reading.table import Table, Wanted, find_table
-from slr_cli.reading.values import DOUBTFUL, TEXT, Parsed, Style, complaint, read_values
+from slr_cli.reading.formats.choose import grids_of
+from slr_cli.reading.formats.grid import Cells
+from slr_cli.reading.formats.lines import is_excluded
+from slr_cli.reading.formats.source import Source, on_disk
+from slr_cli.reading.table.selection import Table, Wanted, find_table
+from slr_cli.reading.values.infer_style import Certainty, Role, assumed_style, survey, table_mark
+from slr_cli.reading.values.parse import DOUBTFUL, TEXT, Parsed, Style, complaint, read_values
 from slr_cli.request import ReadOptions
 
 UNDECIDED = Certainty.NO_VALUES, Certainty.TWO_WAYS

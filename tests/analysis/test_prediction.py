@@ -41,7 +41,7 @@ def test_a_saved_model_answers_as_the_fit_did(slr, flags):
 def test_a_model_of_version_1_still_opens(slr):
     """The file is a fit of DATED by g. Its line is 2.6 + 1.7 per day, with a residual variance of 1.7."""
     a, b = slr(
-        "predict", ROOT / "tests/data/model_v1.json", "--at", "2024-03-03", "--solve", 7.7, "--format", "json"
+        "predict", ROOT / "tests/models/model_v1.json", "--at", "2024-03-03", "--solve", 7.7, "--format", "json"
     ).records
     assert (a["group_g"], b["group_g"], a["solutions"][0]["solved"]) == ("a", "b", "2024-03-04T00:00:00")
     assert a["predictions"][0]["predicted_high"] == pytest.approx(6 + 3.182446305 * (1.7 * 1.2) ** 0.5)

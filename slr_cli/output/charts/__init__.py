@@ -1,0 +1,1 @@
+"""Charts, in files and in the terminal."""

@@ -1,0 +1,1 @@
+"""Records, rows and reports, as programs and spreadsheets take them."""

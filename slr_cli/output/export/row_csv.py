@@ -1,0 +1,45 @@
+"""The input's rows with appended columns, as CSV."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+
+import numpy as np
+
+from slr_cli import arrow
+from slr_cli.output.export import cells
+from slr_cli.parallel import ordered_map
+from slr_cli.result import RowBlock, RowTable
+
+
+def _render(block: RowBlock, table: RowTable, delimiter: str, defuse: bool) -> memoryview:
+    if block.verbatim:
+        copied = [block.verbatim()]
+    else:
+        texts = [column.text for column in block.columns()]
+        is_from_text = table.delimiter is not None
+        copied = [
+            cells.quoted(cells.defused(text) if defuse and not is_from_text else text, delimiter) for text in texts
+        ]
+    appended = []
+    for name, values in block.appended.items():
+        text = cells.as_text(name, values, table.is_dated)
+        if values.dtype == object:
+            text = cells.quoted(cells.defused(text) if defuse else text, delimiter)
+        elif table.decimal_mark == "," and not (table.is_dated and name.startswith("solved")):
+            text = cells.quoted(arrow.replace(text, ".", ","), delimiter)
+        appended.append(text)
+    rows = arrow.join(copied + appended, delimiter)
+    if block.verbatim and len(table.names) > 1 and (is_empty := np.diff(arrow.unpack_strings(copied[0])[0]) == 0).any():
+        rows = arrow.where(is_empty, copied[0], rows)  # an empty line stays one
+    return cells.as_lines(rows if block.kept.all() else arrow.take(rows, np.flatnonzero(block.kept)), table.newline)
+
+
+def csv_rows(table: RowTable, to_file: bool) -> Iterator[bytes | memoryview]:
+    """Delimited input keeps its delimiter and decimal mark, so that its rows need not change."""
+    delimiter = table.delimiter if table.delimiter and table.delimiter != " " else ","
+    blocks = ordered_map(partial(_render, table=table, delimiter=delimiter, defuse=to_file), table.blocks)
+    first = list(islice(blocks, 1))  # so that a small file with an error prints nothing
+    defuse = to_file and table.delimiter is None
+    yield cells.header_line(table.names + table.appended_names, delimiter, table.newline, defuse)
+    yield from chain(first, blocks)

@@ -1,0 +1,109 @@
+"""The report as a workbook: the fit, its warnings, a native chart and the rows."""
+
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from openpyxl import Workbook
+from openpyxl.chart import Reference, ScatterChart, Series
+
+from slr_cli import instants
+from slr_cli.arrays import Floats
+from slr_cli.output.charts import captions
+from slr_cli.output.export import cells
+from slr_cli.output.export.machine import flattened
+from slr_cli.output.export.sheets import Sheet, add_rows, new_workbook
+from slr_cli.request import DAY
+from slr_cli.result import Picture, Results, RowTable
+
+DAYS_TO_1970 = 25_569  # in a spreadsheet's calendar
+
+
+def _add_fits(book: Workbook, results: Results) -> Sheet:
+    flat, is_dated = flattened(results)
+    values = [cells.as_values(name, column, is_dated, instants.to_datetime) for name, column in flat.items()]
+    if len(is_dated) > 1:
+        sheet = Sheet(book, "Fit", list(flat))
+        sheet.extend(zip(*values, strict=True))
+    else:
+        sheet = Sheet(book, "Fit", ["field", "value"], least_width=24)
+        sheet.extend([name, *value] for name, value in zip(flat, values, strict=True))
+    return sheet
+
+
+def _scale(axis: Any, title: str, values: Floats, is_log: bool) -> None:
+    axis.title, axis.delete, axis.crosses, axis.number_format = title, False, "min", "General"
+    axis.title.overlay, axis.majorGridlines = False, None
+    low, high = float(values.min()), float(values.max())
+    if is_log:
+        axis.scaling.logBase = 10
+        axis.scaling.min = 10.0 ** np.floor(np.log10(low))
+    elif 0 < high - low < low:  # a spreadsheet would start at 0 and squeeze the points
+        step = 10.0 ** np.floor(np.log10(high - low))
+        axis.scaling.min = np.floor(low / step) * step
+
+
+class _Drawn(NamedTuple):
+    name: str
+    x: Floats
+    y: Floats
+    colour: str
+    marker: str | None  # None for a line
+
+
+def _drawn(picture: Picture) -> list[_Drawn]:
+    is_named = len(picture.series) > 1
+    points, lines = [], []
+    for series, colour in zip(picture.series, captions.COLOURS, strict=False):
+        name, test_colour = (series.title, colour) if is_named else ("rows", captions.COLOURS[1])
+        points.append(_Drawn(name, series.points.x, series.points.y, colour, "circle"))
+        points.append(_Drawn(f"{name} (test)", series.test_points.x, series.test_points.y, test_colour, "triangle"))
+    for at, (curve, colour) in enumerate(zip(picture.curves, captions.COLOURS, strict=False)):
+        name = f"{picture.series[at].title} (line)" if is_named else "line"
+        lines.append(_Drawn(name, curve.x[[0, -1]], curve.y[[0, -1]], colour if is_named else captions.INK, None))
+    # LibreOffice draws the first series on top and Excel the last, and crowded points would bury a line.
+    is_crowded = sum(len(each.x) for each in points) > 1000
+    return lines * is_crowded + points + lines
+
+
+def _series(drawn: _Drawn, sheet: Any, first_row: int) -> Any:
+    x, y = (Reference(sheet, column, first_row, column, first_row + len(drawn.x) - 1) for column in (2, 3))
+    series: Any = Series(y, x, title=captions.label(drawn.name))
+    series.smooth, series.marker.symbol = False, drawn.marker or "none"
+    line, dots, colour = series.graphicalProperties.line, series.marker.graphicalProperties, drawn.colour[1:]
+    if drawn.marker:
+        series.marker.size = 6 if len(drawn.x) < 500 else 2
+        dots.solidFill, dots.line.solidFill, line.noFill = colour, colour, True
+    else:
+        line.solidFill, line.width = colour, 22_000
+    return series
+
+
+def _chart(book: Workbook, results: Results, picture: Picture) -> Any:
+    model, (x_name, y_name) = results.model, captions.axis_names(results)
+    data = Sheet(book, "Chart data", ["series", x_name, y_name], least_width=20)
+    chart: Any = ScatterChart()
+    xs, ys = np.zeros(0), np.zeros(0)
+    for drawn in (each for each in _drawn(picture) if len(each.x)):
+        x, y = np.exp(drawn.x) if model.log_x else drawn.x, np.exp(drawn.y) if model.log_y else drawn.y
+        shown_x = [instants.to_datetime(day * DAY) for day in x] if picture.is_dated else x.tolist()
+        data.extend([drawn.name, *point] for point in zip(shown_x, y.tolist(), strict=True))
+        chart.series.append(_series(drawn, data.sheet, first_row=2 + len(xs)))
+        xs, ys = np.append(xs, x + DAYS_TO_1970 * picture.is_dated), np.append(ys, y)
+    chart.title, chart.width, chart.height = captions.title(results), 22, 13
+    chart.title.overlay, chart.legend.position = False, "b"
+    _scale(chart.x_axis, x_name, xs, model.log_x)
+    _scale(chart.y_axis, y_name, ys, model.log_y)
+    if picture.is_dated:
+        chart.x_axis.number_format = "yyyy-mm-dd" if np.ptp(xs) > 5 else "yyyy-mm-dd hh:mm"
+    return chart
+
+
+def write_report(file: IO[bytes], results: Results, picture: Picture, rows: RowTable) -> None:
+    with new_workbook(file) as book:
+        fits = _add_fits(book, results)
+        warnings = Sheet(book, "Warnings", ["fit", "code", "line", "message"], least_width=20)
+        for title, notices in zip(results.titles, results.warnings, strict=True):
+            warnings.extend([title, notice.code, notice.line, notice.message] for notice in notices)
+        add_rows(book, rows)
+        lines = len(results.titles) * max(len(results.predictions + results.solutions), 1)
+        fits.sheet.add_chart(_chart(book, results, picture), f"A{lines + 3}" if lines > 1 else "D2")

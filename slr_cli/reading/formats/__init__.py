@@ -1,0 +1,1 @@
+"""Step 1: bytes become a grid of cells, whatever the format."""

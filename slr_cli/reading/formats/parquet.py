@@ -1,0 +1,69 @@
+"""Parquet, read a batch of the wanted columns at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from slr_cli.arrays import Bools, Ints
+from slr_cli.errors import InputError
+from slr_cli.reading import limits
+from slr_cli.reading.formats.grid import ArrowColumn, Cells, Column, Grid, Layout, Row, TypedCells
+
+SAMPLE_ROWS = 200
+
+
+@contextmanager
+def _corruption_explained() -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise InputError("this Parquet file is cut off or corrupt; get a fresh copy") from error
+
+
+class ParquetGrid(Grid):
+    has_fixed_header = True
+
+    def __init__(self, file: IO[bytes]) -> None:
+        with _corruption_explained():
+            self.file = ParquetFile(file, buffer_size=limits.BLOCK_BYTES, pre_buffer=False)
+            self.names: list[str] = self.file.schema_arrow.names
+
+    def head(self) -> Iterator[Row]:
+        yield Row(0, 0, self.names)
+        with _corruption_explained():
+            batch = next(self.file.iter_batches(SAMPLE_ROWS, use_threads=False), None)
+            columns = [ArrowColumn(array).text.to_pylist() for array in batch.columns] if batch else []
+        for number, cells in enumerate(zip(*columns, strict=True), 1):
+            yield Row(number, number, list(cells))
+
+    def chunks(self, layout: Layout, positions: Sequence[int]) -> Iterator[tuple[int, list[int], Any]]:
+        names = {self.names[at] for at in positions}
+        # Columns are asked for by name, which cannot tell twins apart.
+        wants_all = self.copies_rows or len(set(self.names)) < len(self.names)
+        held = [at for at, name in enumerate(self.names) if wants_all or name in names]
+        first_row = 1
+        with _corruption_explained():
+            wanted = None if wants_all else [self.names[at] for at in held]
+            for batch in self.file.iter_batches(limits.BLOCK_ROWS, columns=wanted, use_threads=False):
+                batch.validate(full=True)
+                yield first_row, held, batch
+                first_row += batch.num_rows
+
+    def split(self, chunk: tuple[int, list[int], Any], layout: Layout, positions: Sequence[int]) -> Cells:
+        first_row, held, batch = chunk
+
+        def column(position: int) -> Column:
+            is_held = position in held
+            return ArrowColumn(batch.column(held.index(position)) if is_held else pa.nulls(batch.num_rows))
+
+        return _Records(first_row, batch.num_rows, len(self.names), column)
+
+
+class _Records(TypedCells):
+    def is_blank(self, rows: Ints) -> Bools:
+        """Never: only some columns are at hand, and a record of nulls is still a record."""
+        return np.zeros(len(rows), bool)

@@ -1,0 +1,1 @@
+"""Step 3: cells become numbers or dates, in one style for each column."""

@@ -1,0 +1,122 @@
+"""Text to float64, a whole column of cells at a time."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from slr_cli import arrow
+from slr_cli.arrays import Bools, Floats
+from slr_cli.arrow import Strings
+from slr_cli.reading.formats.grid import Column
+from slr_cli.reading.values.spelling import Kind, Shapes, Spelling
+
+SWAP_MARKS = bytes.maketrans(b",.", b".,")
+DIVISORS = {"%": 100, "‰": 1000}
+LARGEST_ORIGIN = 1e30
+
+
+class NumberStyle(NamedTuple):
+    """How a column writes its numbers."""
+
+    mark: str = "."
+    is_proven: bool = False  # by a cell or by --decimal, rather than assumed
+    refused: str = ""  # separators that cannot be read on an assumption where they read two ways
+    unit: str = ""
+    currency: str = ""
+    origin: float = 0.0  # subtracted from each cell exactly, before it is rounded to float64
+
+    @property
+    def written_in(self) -> str:
+        return self.currency + self.unit
+
+    def reads(self, spelling: Spelling) -> bool:
+        return (
+            spelling.kind == Kind.NUMBER
+            and self.mark in spelling.marks
+            and not self.is_in_doubt(spelling)
+            and (spelling.unit == self.unit or spelling.sign == 0)
+            and spelling.currency in ("", self.currency)
+        )
+
+    def is_in_doubt(self, spelling: Spelling) -> bool:
+        """Whether the cell needs a decimal mark that nothing has settled."""
+        if self.is_proven or spelling.kind != Kind.NUMBER or spelling.unit != self.unit:
+            return False
+        return self.mark not in spelling.marks or bool(spelling.two_way and spelling.two_way in self.refused)
+
+
+def _cast(cells: Strings) -> Floats:
+    return arrow.nulls_as_nan(arrow.to_numpy(arrow.cast(cells, pa.float64()), float), cells)
+
+
+def _less_origin(cells: Strings, origin: float) -> Floats:
+    exact = pa.decimal256(72, 36)
+    with suppress(pa.ArrowInvalid):  # a value too long for this is too far from the origin to need it
+        origins = arrow.cast(arrow.strings([f"{origin:.0f}"]), exact)[0]
+        return _cast(arrow.cast(arrow.call("subtract", arrow.cast(cells, exact), origins), pa.string()))
+    return _cast(cells) - origin
+
+
+def read_plain(column: Column, style: NumberStyle) -> Floats | None:
+    """The values if every cell is a bare, finite number; else None."""
+    if style.unit or style.currency or style.origin or (style.mark in style.refused and not style.is_proven):
+        return None
+    values = column.cast(pa.float64(), SWAP_MARKS if style.mark == "," else None)
+    return values if values is not None and np.isfinite(values).all() else None
+
+
+def _stencil(spelling: Spelling, mark: str, length: int) -> bytes:
+    """For each byte of a cell: 0 keeps its digit, < takes the digit before, NUL drops it; others replace it."""
+    if spelling.sign == 0:
+        return bytes(length)
+    digits = spelling.shape[spelling.start : spelling.stop]
+    kept = ("." if char == mark else char if char in "0eE+-" else "\0" * len(char.encode()) for char in digits)
+    before = len(spelling.shape[: spelling.start].encode())
+    bare = b"-" * (spelling.sign < 0) + "".join(kept).encode()
+    if spelling.sign < 0 and not before:
+        return bare.ljust(length, b"\0").replace(b"0", b"<")  # a trailing minus moves to the front
+    return bare.rjust(before + len(bare) - (spelling.sign < 0), b"\0").ljust(length, b"\0")
+
+
+def _bare(cells: Strings, shapes: Shapes, readable: Bools, mark: str) -> Strings:
+    """The readable cells as Arrow reads numbers, and null for the others."""
+    offsets, data = arrow.unpack_strings(cells)
+    codes, spellings = shapes
+    lengths = np.zeros(len(spellings), int)
+    lengths[codes] = np.diff(offsets)
+    stencils = [
+        _stencil(spelling, mark, length) if reads and length else bytes(length)
+        for spelling, length, reads in zip(spellings, lengths.tolist(), readable, strict=True)
+    ]
+    bare_lengths = np.array([len(each) - each.count(0) for each in stencils], np.int32).take(codes)
+    validity = np.packbits(bare_lengths > 0, bitorder="little")
+    if all(stencil == each.shape.encode() for stencil, each in zip(stencils, spellings, strict=True) if any(stencil)):
+        return arrow.pack_strings(offsets, data, validity)
+    _, stencil = arrow.unpack_strings(arrow.take(arrow.strings(stencils), codes))
+    filled = stencil + (stencil == ord("0")) * (data - stencil)
+    moved = np.flatnonzero(stencil == ord("<"))
+    filled[moved] = data[moved - 1]
+    bare = filled.tobytes().translate(None, b"\0")
+    return arrow.pack_strings(arrow.offsets_of(bare_lengths), bare, validity)
+
+
+def read_styled(cells: Strings, shapes: Shapes, style: NumberStyle) -> Floats:
+    """The values; NaN where a cell is not a number in this style."""
+    readable = np.array([style.reads(spelling) for spelling in shapes.spellings], bool)
+    bare = _bare(cells, shapes, readable, style.mark)
+    values = _less_origin(bare, style.origin) if style.origin else _cast(bare)
+    if len(zeros := [code for code, each in enumerate(shapes.spellings) if readable[code] and each.sign == 0]):
+        values = np.where(np.isin(shapes.codes, zeros), -style.origin, values)
+    return values / DIVISORS[style.unit] if style.unit in DIVISORS else values
+
+
+def origin_for(values: Floats) -> float:
+    """A whole number to subtract from values so close together that rounding would blur them; else 0."""
+    values = values[np.isfinite(values)]
+    size = abs(values).max(initial=0)
+    if not 1 <= size < LARGEST_ORIGIN or np.ptp(values) > 1e-6 * size:
+        return 0.0
+    is_exact = size < 2**53 and (np.ptp(values) == 0 or (values % 1 == 0).all())
+    return 0.0 if is_exact else float(np.round(values[0]))
