@@ -10,4 +10,4 @@ Ints: TypeAlias = Array
 Bools: TypeAlias = np.ndarray[tuple[Any, ...], np.dtype[np.bool]]
 
 # NaN stands for "undefined" throughout, so 0/0 and overflow are results, not accidents.
-quietly = np.errstate(all="ignore")
+ignoring_float_errors = np.errstate(all="ignore")

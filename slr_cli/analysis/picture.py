@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from slr_cli.analysis.run import Study, named_rows
-from slr_cli.arrays import Floats, Ints, quietly
+from slr_cli.arrays import Floats, Ints, ignoring_float_errors
 from slr_cli.core.distributions import NORMAL_DF, t_critical
 from slr_cli.core.line import Values, predict
 from slr_cli.core.residuals import standardized
@@ -54,7 +54,7 @@ def _clouds(rows: Rows, points: Points, total: float, series_count: int, grid: t
 def _curve(study: Study, group: int, per_x: float) -> Curve:
     model, line = study.request.model, pick(study.fitted.line, [group])
     ends = study.fitted.whole.x_min[group], study.fitted.whole.x_max[group]
-    x = study.fitted.frame.x.true_value(np.linspace(*ends, CURVE_POINTS), np.array([group]))
+    x = study.fitted.scaling.x.true_value(np.linspace(*ends, CURVE_POINTS), np.array([group]))
     at = Values(0, np.exp(x) if model.log_x else x)
     heights = predict(line, model, t_critical(1 - model.level, line.df), at)[:-1]
     return Curve(x / per_x, *(map(np.log, heights) if model.log_y else heights))
@@ -65,8 +65,10 @@ def _residual_panels(study: Study, rows: Rows, per_x: float) -> tuple[Cloud, Clo
     spread = np.sqrt(fit.residual_variance)
 
     def against_x(block: Block) -> tuple[Floats, Floats, Ints]:
-        z = np.nan_to_num(standardized(fit.line.residuals(block), block) / block.runs.each(spread), posinf=0, neginf=0)
-        return (study.fitted.frame.x.true_value(block.x, block.runs.row_groups()) / per_x, z, np.zeros(len(z), int))
+        z = np.nan_to_num(
+            standardized(fit.line.residuals(block), block) / block.slices.each(spread), posinf=0, neginf=0
+        )
+        return (study.fitted.scaling.x.true_value(block.x, block.slices.row_groups()) / per_x, z, np.zeros(len(z), int))
 
     def by_size(block: Block) -> tuple[Floats, Floats, Ints]:
         _, z, series = against_x(block)
@@ -80,7 +82,7 @@ def _residual_panels(study: Study, rows: Rows, per_x: float) -> tuple[Cloud, Clo
     return _clouds(rows, against_x, total, 1)[0], Cloud(normal, sizes.x[order])
 
 
-@quietly
+@ignoring_float_errors
 def picture(study: Study) -> Picture:
     fitted, results = study.fitted, study.results
     groups = np.flatnonzero(results.is_ok)
@@ -88,7 +90,7 @@ def picture(study: Study) -> Picture:
         raise InputError("some files have dates as x and some have numbers, so they cannot share a chart")
     is_dated = bool(results.is_dated[groups[0]])
     per_x = DAY if is_dated else 1
-    ends = fitted.frame.x.true_value(np.array([fitted.whole.x_min, fitted.whole.x_max])[:, groups], groups)
+    ends = fitted.scaling.x.true_value(np.array([fitted.whole.x_min, fitted.whole.x_max])[:, groups], groups)
     if np.ptp(ends) < 1e-12 * abs(ends).max():
         raise InputError(
             "x differs only in its last digits, too little for a chart's axis; subtract a constant from it"
@@ -97,12 +99,12 @@ def picture(study: Study) -> Picture:
     numbers = (results.is_ok.cumsum() - 1) * (len(titles) > 1)
 
     def points(block: Block) -> tuple[Floats, Floats, Ints]:
-        fits = block.runs.spread(block.runs.groups)
-        series = np.broadcast_to(2 * numbers[fits] + (0 if block.parts is None else block.parts), len(block.x))
-        return (fitted.frame.x.true_value(block.x, fits) / per_x, fitted.frame.y.true_value(block.y, fits), series)
+        fits = block.slices.spread(block.slices.groups)
+        series = np.broadcast_to(2 * numbers[fits] + (0 if block.folds is None else block.folds), len(block.x))
+        return (fitted.scaling.x.true_value(block.x, fits) / per_x, fitted.scaling.y.true_value(block.y, fits), series)
 
     clouds = _clouds(fitted.rows.of_groups(results.is_ok), points, fitted.whole.n[groups].sum(), 2 * len(titles))
-    wild = named_rows(study.data, fitted, fitted.findings.wild_rows) if results.model.method == "ols" else []
+    wild = named_rows(study.data, fitted, fitted.findings.outliers) if results.model.method == "ols" else []
     panels = (
         _residual_panels(study, fitted.train.of_groups(results.is_ok), per_x)
         if study.request.diagnose and (fitted.fit.ss_residual[groups] > 0).any()

@@ -10,19 +10,19 @@ from slr_cli.analysis import records
 from slr_cli.analysis.copying import row_block, row_table
 from slr_cli.analysis.questions import Questions, answer, as_reported, finite
 from slr_cli.analysis.saved import Model
-from slr_cli.arrays import Ints, quietly
+from slr_cli.arrays import Ints, ignoring_float_errors
 from slr_cli.core import summary
 from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import Values, predict, solve_for_x
 from slr_cli.core.rows import pick
 from slr_cli.data.loaded_file import Tally
-from slr_cli.errors import InputError, counted, shown
+from slr_cli.errors import InputError, plural, quoted
 from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions, lines_in_words
 from slr_cli.reading.formats.source import Source, size_of
 from slr_cli.reading.reader import open_table
-from slr_cli.reading.rows.classify import Part, RowSorter
-from slr_cli.reading.table.selection import Wanted
+from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
+from slr_cli.reading.table.selection import ColumnSelection
 from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.infer_style import Role
 from slr_cli.request import ReadOptions
@@ -37,7 +37,7 @@ REMARKS = {
 }
 
 
-@quietly
+@ignoring_float_errors
 def ask(model: Model, path: str, at: Sequence[str], solve: Sequence[str], options: ReadOptions) -> Results:
     count, line = len(model.labels), model.line
     errors: list[str | None] = [None] * count
@@ -74,22 +74,22 @@ class RowPrediction:
         self._line_numbers = {label: number for number, label in enumerate(model.labels)}
         self._lines_of_groups = np.array([-1])  # the last entry serves the rows with no label
 
-    def _lines(self, sorter: RowSorter, part: Part) -> Ints:
+    def _lines(self, classifier: RowClassifier, part: ParsedBlock) -> Ints:
         """The number of the model's line for each row, or −1."""
         if part.groups is None:
             return np.zeros(1, int)
-        if len(self._lines_of_groups) <= len(sorter.groups.numbers):
-            labels = list(sorter.groups.numbers)[len(self._lines_of_groups) - 1 :]
+        if len(self._lines_of_groups) <= len(classifier.groups.numbers):
+            labels = list(classifier.groups.numbers)[len(self._lines_of_groups) - 1 :]
             self._lines_of_groups = np.insert(
                 self._lines_of_groups, -1, [self._line_numbers.get(each, -1) for each in labels]
             )
         return self._lines_of_groups[part.groups]
 
-    @quietly
-    def _block(self, sorter: RowSorter, part: Part) -> RowBlock:
-        numbers = self._lines(sorter, part)
+    @ignoring_float_errors
+    def _block(self, classifier: RowClassifier, part: ParsedBlock) -> RowBlock:
+        numbers = self._lines(classifier, part)
         line = pick(self.model.line, numbers)
-        reader, counted = sorter.reader, part.counted
+        reader, counted = classifier.reader, part.counted
         given, *weights = (each.values for each in part.parsed)
         values = Values(reader.styles[0].origin, np.where(counted & (numbers >= 0), given, np.nan))
         found = (solve_for_x if self.inverse else predict)(line, self.model.options, self._t[numbers], values, *weights)
@@ -101,27 +101,31 @@ class RowPrediction:
         answers = map(finite, (found.value, found.low, found.high, found.extrapolated))
         return row_block(reader, part.cells, dict(zip(self.names, answers, strict=True)))
 
-    def _blocks(self, sorter: RowSorter, wants_dates: bool) -> Iterator[RowBlock]:
-        reader = sorter.reader
+    def _blocks(self, classifier: RowClassifier, wants_dates: bool) -> Iterator[RowBlock]:
+        reader = classifier.reader
         units = reader.styles[0].written_in, self.model.written_in[self.inverse]
         if all(units) and units[0] != units[1]:
             raise InputError(
-                f"{shown(self.column)} is in {units[0]}, but the model was fitted in {units[1]}; convert it"
+                f"{quoted(self.column)} is in {units[0]}, but the model was fitted in {units[1]}; convert it"
             )
-        for part in sorter.parts():
+        for part in classifier.blocks():
             if isinstance(reader.styles[0], DateStyle) != wants_dates and not np.isnan(part.parsed[0].values).all():
                 kinds = "numbers, but the model needs dates" if wants_dates else "dates, but the model needs numbers"
-                raise InputError(f"{shown(self.column)} holds {kinds}; choose another column")
+                raise InputError(f"{quoted(self.column)} holds {kinds}; choose another column")
             # A workbook stores 150% as 1.5, but in text a bare 12 more likely lost its sign than means 1200%.
             if units == ("", "%") and reader.table.grid.delimiter and (abs(part.parsed[0].values) > 1).any():
-                raise InputError(f"{shown(self.column)} has no % signs, but the model was fitted in %; write 12 as 12%")
-            yield self._block(sorter, part)
+                raise InputError(
+                    f"{quoted(self.column)} has no % signs, but the model was fitted in %; write 12 as 12%"
+                )
+            yield self._block(classifier, part)
         word, tally = reader.table.grid.line_word, self._tally
-        self.remarks += ["; ".join(notes)] if (notes := decisions(sorter)) else []
-        self.remarks += [f"{word} {sorter.total_line} is a total, and has no answer"] if sorter.total_line else []
+        self.remarks += ["; ".join(notes)] if (notes := decisions(classifier)) else []
+        self.remarks += (
+            [f"{word} {classifier.total_line} is a total, and has no answer"] if classifier.total_line else []
+        )
         for kind, count in sorted(tally.counts.items()):
             self.remarks.append(
-                f"{counted(count, 'row')} with {REMARKS[kind]} ({lines_in_words(word, tally.lines[kind], count)})"
+                f"{plural(count, 'row')} with {REMARKS[kind]} ({lines_in_words(word, tally.lines[kind], count)})"
             )
 
     @contextmanager
@@ -132,10 +136,12 @@ class RowPrediction:
         if options.date_format and not wants_dates:
             raise InputError("--date-format has no meaning here, since the column to read holds numbers")
         role = Role(wants_dates, may_shift=not (model.options.log or model.options.needs_true_zero), is_x=True)
-        wanted = Wanted((self.column,), (role,), model.by, model.options.weight_column, weight_is_optional=True)
+        wanted = ColumnSelection(
+            (self.column,), (role,), model.by, model.options.weight_column, weight_is_optional=True
+        )
         progress.begin("Predicting", size_of(path))
         try:
             with open_table(source, wanted, options, progress, copies_rows=True) as reader:
-                yield row_table(reader, self.names, self._blocks(RowSorter(reader), wants_dates), is_dated)
+                yield row_table(reader, self.names, self._blocks(RowClassifier(reader), wants_dates), is_dated)
         except InputError as error:
             raise InputError(f"{source.name}: {error}") from error

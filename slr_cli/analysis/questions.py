@@ -9,24 +9,24 @@ import numpy as np
 from slr_cli import fields, instants
 from slr_cli.arrays import Bools, Floats
 from slr_cli.core.distributions import t_critical
-from slr_cli.core.line import Answer, Line, Values, predict, solve_for_x
+from slr_cli.core.line import Answer, FittedLine, Values, predict, solve_for_x
 from slr_cli.core.rows import pick
-from slr_cli.errors import UsageError, shown
-from slr_cli.reading.values.literals import Typed, read_typed
+from slr_cli.errors import UsageError, quoted
+from slr_cli.reading.values.literals import LiteralValue, read_literal
 from slr_cli.reading.values.parse import Style
 from slr_cli.request import DAY, ModelOptions, ReadOptions
 from slr_cli.result import Columns, Notice
 
 
 class Questions(NamedTuple):
-    at: list[Typed]
-    solve: list[Typed]
+    at: list[LiteralValue]
+    solve: list[LiteralValue]
 
     @staticmethod
     def read(at: Sequence[str], solve: Sequence[str], model: ModelOptions, options: ReadOptions) -> "Questions":
         questions = Questions(
-            [read_typed("--at", text, options, may_be_date=True) for text in at],
-            [read_typed("--solve", text, options, may_be_date=False) for text in solve],
+            [read_literal("--at", text, options, may_be_date=True) for text in at],
+            [read_literal("--solve", text, options, may_be_date=False) for text in solve],
         )
         for flag, asked, is_logged in (("--at", questions.at, model.log_x), ("--solve", questions.solve, model.log_y)):
             for question in asked:
@@ -39,7 +39,7 @@ def finite(values: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def as_reported(answer: Answer, line: Line) -> Answer:
+def as_reported(answer: Answer, line: FittedLine) -> Answer:
     """Solutions that are dates must be on the calendar, and are to the second if the data span days."""
     if not line.is_dated.any():
         return answer
@@ -56,7 +56,7 @@ def _x_in_words(x: float, is_dated: bool) -> str:
     return instants.to_words(x) if is_dated else f"{x:.10g}"
 
 
-def _extrapolation(subject: str, line: Line, model: ModelOptions, group: int, is_before: bool) -> Notice:
+def _extrapolation(subject: str, line: FittedLine, model: ModelOptions, group: int, is_before: bool) -> Notice:
     own = pick(line, group)
     ends, is_dated = own.true_x(np.array([own.x_min, own.x_max])), bool(own.is_dated)
     low, high = (_x_in_words(end, is_dated) for end in (np.exp(ends) if model.log_x else ends))
@@ -66,7 +66,7 @@ def _extrapolation(subject: str, line: Line, model: ModelOptions, group: int, is
 
 def answer(
     questions: Questions,
-    line: Line,
+    line: FittedLine,
     model: ModelOptions,
     styles: Sequence[Sequence[Style]],
     errors: list[str | None],
@@ -84,14 +84,14 @@ def answer(
             if not errors[group]:
                 warnings[group].append(_extrapolation(subject, line, model, group, is_before[group]))
 
-    def numbers(flag: str, question: Typed, axis: int, is_dated: Bools) -> Floats:
+    def numbers(flag: str, question: LiteralValue, axis: int, is_dated: Bools) -> Floats:
         value = cache(question.value)
         asked = np.array(
             [value(each[axis] if each else None, dated) for each, dated in zip(styles, is_dated.tolist(), strict=True)]
         )
         for group in np.flatnonzero(np.isnan(asked)).tolist():
             needed = "a date, such as 2027-03-01" if is_dated[group] else "a plain number, such as 2500 or 2.5"
-            errors[group] = errors[group] or f"{flag} {shown(question.text)} is unclear here; write it as {needed}"
+            errors[group] = errors[group] or f"{flag} {quoted(question.text)} is unclear here; write it as {needed}"
         return asked
 
     predictions, solutions = [], []

@@ -8,7 +8,7 @@ import numpy as np
 from slr_cli import fields
 from slr_cli.analysis.questions import finite
 from slr_cli.arrays import Array, Bools
-from slr_cli.core.line import Line
+from slr_cli.core.line import FittedLine
 from slr_cli.reading.rows.groups import Label
 from slr_cli.request import MICROSECONDS, ModelOptions
 from slr_cli.result import Columns
@@ -48,7 +48,7 @@ def blanked_answers(answers: list[Columns], is_ok: Bools) -> list[Columns]:
     return [blanked(each, is_ok) | {name: each[name] for name in ("at", "target") if name in each} for each in answers]
 
 
-def date_fields(line: Line, is_ok: Bools) -> Columns:
+def date_fields(line: FittedLine, is_ok: Bools) -> Columns:
     is_dated = line.is_dated & is_ok
     if not is_dated.any():
         return {}

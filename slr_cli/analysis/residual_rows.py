@@ -11,7 +11,7 @@ from slr_cli.arrays import Floats, Ints
 from slr_cli.core.checks.influence import Influence
 from slr_cli.core.rows import Block
 from slr_cli.core.validation import TEST
-from slr_cli.data.loaded_file import LINE_BITS, Intake, wanted_by
+from slr_cli.data.loaded_file import LINE_BITS, LoadedFile, wanted_by
 from slr_cli.errors import InputError
 from slr_cli.progress import Progress
 from slr_cli.reading.reader import Reader, open_table
@@ -25,9 +25,9 @@ def _numbers(block: Block, study: Study) -> tuple[Ints, Floats]:
     """The block's places in order, and for each its NUMBERS and its side of the split."""
     fitted, model = study.fitted, study.request.model
     found = Influence.of(block, fitted.fit)
-    predicted = fitted.frame.y.true_value(found.y - found.residual, found.group)
-    residual = np.ldexp(found.residual, fitted.frame.y.exponent[found.group])
-    side = np.zeros(len(block.x)) if block.parts is None else block.parts
+    predicted = fitted.scaling.y.true_value(found.y - found.residual, found.group)
+    residual = np.ldexp(found.residual, fitted.scaling.y.exponent[found.group])
+    side = np.zeros(len(block.x)) if block.folds is None else block.folds
     # These three describe a row's part in a least-squares fit.
     took_part = np.where((side != TEST) & (model.method == "ols"), 1, np.nan)
     influence = [each * took_part for each in (found.leverage, found.studentized, found.cooks_distance)]
@@ -59,34 +59,34 @@ class _Merge:
 @contextmanager
 def residual_rows(study: Study, progress: Progress) -> Iterator[RowTable]:
     request, merge = study.request, _Merge(study)
-    intakes = [intake for intake in study.data.intakes if not intake.error]
+    files = [file for file in study.data.files if not file.error]
     names = [*NUMBERS, *["split"] * bool(request.train_size), *["source"] * (len(request.files) > 1)]
 
-    def reopened(intake: Intake) -> AbstractContextManager[Reader]:
-        return open_table(intake.source, wanted_by(request), request.reading, progress, copies_rows=True)
+    def reopened(file: LoadedFile) -> AbstractContextManager[Reader]:
+        return open_table(file.source, wanted_by(request), request.reading, progress, copies_rows=True)
 
-    def blocks_of(intake: Intake, reader: Reader) -> Iterator[RowBlock]:
+    def blocks_of(file: LoadedFile, reader: Reader) -> Iterator[RowBlock]:
         for cells in map(reader.split, reader.chunks):
-            *numbers, side = merge.at((intake.number << LINE_BITS) + cells.lines)
+            *numbers, side = merge.at((file.number << LINE_BITS) + cells.lines)
             columns: Columns = dict(zip(NUMBERS, numbers, strict=True))
             columns["split"] = SIDES[np.nan_to_num(side, nan=2).astype(int)]
-            columns["source"] = np.broadcast_to(np.array(intake.source.name, object), len(side))
+            columns["source"] = np.broadcast_to(np.array(file.source.name, object), len(side))
             yield row_block(reader, cells, {name: columns[name] for name in names})
 
     def blocks(first: Reader) -> Iterator[RowBlock]:
-        yield from blocks_of(intakes[0], first)
-        for intake in intakes[1:]:
-            with reopened(intake) as reader:
+        yield from blocks_of(files[0], first)
+        for file in files[1:]:
+            with reopened(file) as reader:
                 if (input_names(reader), reader.table.grid.delimiter) != (
                     input_names(first),
                     first.table.grid.delimiter,
                 ):
                     raise InputError(
-                        f"{intake.source.name} and {intakes[0].source.name} differ in columns or format, "
+                        f"{file.source.name} and {files[0].source.name} differ in columns or format, "
                         "so their rows cannot share a table; write each in a run of its own"
                     )
-                yield from blocks_of(intake, reader)
+                yield from blocks_of(file, reader)
 
     progress.begin("Writing rows")
-    with reopened(intakes[0]) as first:
+    with reopened(files[0]) as first:
         yield row_table(first, names, blocks(first))

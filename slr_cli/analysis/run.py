@@ -11,9 +11,9 @@ from slr_cli.analysis import records
 from slr_cli.analysis.fitting import Fitted, fit_all
 from slr_cli.analysis.questions import Questions, answer
 from slr_cli.analysis.warnings import warnings_of
-from slr_cli.arrays import quietly
+from slr_cli.arrays import ignoring_float_errors
 from slr_cli.core.checks.influence import Influence, most_influential
-from slr_cli.data.dataset import Gathered, Subject, gather
+from slr_cli.data.dataset import Dataset, FitGroup, gather
 from slr_cli.progress import Progress
 from slr_cli.reading.table.names import loose
 from slr_cli.request import FitRequest
@@ -24,14 +24,14 @@ INFLUENTIAL_ROWS_SHOWN = 3
 
 class Study(NamedTuple):
     request: FitRequest
-    data: Gathered
+    data: Dataset
     fitted: Fitted
     results: Results
 
 
-def named_rows(data: Gathered, fitted: Fitted, found: Influence) -> list[list[NamedRow]]:
+def named_rows(data: Dataset, fitted: Fitted, found: Influence) -> list[list[NamedRow]]:
     """The rows of each fit, with x and y as they were fitted: after any logarithm."""
-    x, y = fitted.frame.x.true_value(found.x, found.group), fitted.frame.y.true_value(found.y, found.group)
+    x, y = fitted.scaling.x.true_value(found.x, found.group), fitted.scaling.y.true_value(found.y, found.group)
     numbers = np.column_stack([x, y, found.leverage, found.studentized, found.cooks_distance]).tolist()
     rows: list[list[NamedRow]] = [[] for _ in data.subjects]
     for group, place, values in zip(found.group.tolist(), found.place.tolist(), numbers, strict=True):
@@ -39,12 +39,12 @@ def named_rows(data: Gathered, fitted: Fitted, found: Influence) -> list[list[Na
     return rows
 
 
-def _titles(subjects: list[Subject], request: FitRequest) -> list[str]:
+def _titles(subjects: list[FitGroup], request: FitRequest) -> list[str]:
     names_file = len(request.files) > 1 and not request.pool
     titles = [
         ", ".join([each.source] * names_file + list(each.label)) if each.label else each.source for each in subjects
     ]
-    columns = [" on ".join(map(str, each.intake.names[::-1])) if each.label is not None else "" for each in subjects]
+    columns = [" on ".join(map(str, each.file.names[::-1])) if each.label is not None else "" for each in subjects]
     if len({*map(loose, filter(None, columns))}) < 2:
         return titles
     return [f"{title} ({names})" if names else title for title, names in zip(titles, columns, strict=True)]
@@ -60,17 +60,17 @@ def _optional_fields(request: FitRequest) -> list[str]:
     return [name for flag, is_given in flags.items() if is_given for name in fields.BY_FLAG[flag]]
 
 
-def _results(data: Gathered, fitted: Fitted, questions: Questions, request: FitRequest) -> Results:
+def _results(data: Dataset, fitted: Fitted, questions: Questions, request: FitRequest) -> Results:
     subjects, errors, model = data.subjects, fitted.errors, request.model
     warnings = warnings_of(data, fitted, request)
-    styles = [subject.intake.styles[:2] for subject in subjects]
+    styles = [subject.file.styles[:2] for subject in subjects]
     predictions, solutions = answer(questions, fitted.line, model, styles, errors, warnings)
     is_ok = np.array([error is None for error in errors])
     undefined = np.full(len(subjects), np.nan)
     statistics = fitted.statistics | {"n_dropped": np.array([subject.dropped for subject in subjects], float)}
     columns = (
         records.identity([each.source for each in subjects], request.by, [each.label for each in subjects], errors)
-        | {name: records.objects([each.intake.names[at] for each in subjects]) for at, name in enumerate("xy")}
+        | {name: records.objects([each.file.names[at] for each in subjects]) for at, name in enumerate("xy")}
         | records.settings(model, len(subjects))
         | records.blanked({name: statistics.get(name, undefined) for name in fields.ESTIMATES}, is_ok)
         | records.date_fields(fitted.line, is_ok)
@@ -92,7 +92,7 @@ def _results(data: Gathered, fitted: Fitted, questions: Questions, request: FitR
     )
 
 
-@quietly
+@ignoring_float_errors
 def _study(request: FitRequest, stack: ExitStack, progress: Progress) -> Study:
     questions = Questions.read(request.at, request.solve, request.model, request.reading)
     data = gather(request, stack, progress)

@@ -9,7 +9,7 @@ import numpy as np
 from slr_cli import instants
 from slr_cli.analysis.records import UNIT_NAMES
 from slr_cli.analysis.run import Study
-from slr_cli.core.line import Line
+from slr_cli.core.line import FittedLine
 from slr_cli.core.rows import pick
 from slr_cli.errors import InputError
 from slr_cli.reading.rows.groups import Label
@@ -25,7 +25,7 @@ CHOICES: dict[str, tuple[Any, ...]] = {
 }
 NEVER_NEGATIVE = {"pivot_se", "slope_se", "noise", "df"}
 MAY_BE_NULL = {"pivot", *NEVER_NEGATIVE}
-NUMBERS = [name for name in Line._fields if name != "x_unit"]
+NUMBERS = [name for name in FittedLine._fields if name != "x_unit"]
 
 
 class Model(NamedTuple):
@@ -36,20 +36,20 @@ class Model(NamedTuple):
     options: ModelOptions
     labels: list[Label]
     n: list[int]
-    line: Line
+    line: FittedLine
 
     @staticmethod
     def of(study: Study) -> "Model":
         kept = np.flatnonzero(study.results.is_ok)
         subjects = [study.data.subjects[group] for group in kept]
-        x, y, *weight = subjects[0].intake.selectors
+        x, y, *weight = subjects[0].file.selectors
         options = study.request.model._replace(weights=weight[0]) if weight else study.request.model
         counts = study.fitted.fit.n[kept].astype(int).tolist()
         return Model(
             x,
             y,
             study.request.by,
-            tuple(style.written_in for style in subjects[0].intake.styles[:2]),
+            tuple(style.written_in for style in subjects[0].file.styles[:2]),
             options,
             [each.label or () for each in subjects],
             counts,
@@ -108,7 +108,7 @@ def _model(document: dict[str, Any]) -> Model:
     labels = [_texts(fit, "group") for fit in fits]
     _checked(document, "fits", {len(by)} == set(map(len, labels)) and len(set(labels)) == len(labels))
     numbers = {name: np.array([_number(fit, name) for fit in fits]) for name in NUMBERS}
-    line = Line(x_unit=np.full(len(fits), MICROSECONDS.get(x_unit, 1.0)), **numbers)
+    line = FittedLine(x_unit=np.full(len(fits), MICROSECONDS.get(x_unit, 1.0)), **numbers)
     on_calendar = (line.true_x(line.x_min) >= instants.FIRST) & (line.true_x(line.x_max) <= instants.LAST)
     _checked(document, "fits", bool(((line.x_min < line.x_max) & (on_calendar | ~line.is_dated)).all()))
     options = ModelOptions(weights=weights, level=level, **chosen)

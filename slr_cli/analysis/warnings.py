@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from slr_cli.analysis.fitting import Fitted
-from slr_cli.data.dataset import Gathered, Subject
-from slr_cli.data.loaded_file import LINES_NAMED, Intake
-from slr_cli.errors import counted, shown
+from slr_cli.data.dataset import Dataset, FitGroup
+from slr_cli.data.loaded_file import LINES_NAMED, LoadedFile
+from slr_cli.errors import plural, quoted
 from slr_cli.reading.decisions import lines_in_words
 from slr_cli.reading.rows.groups import NO_LABEL
 from slr_cli.request import FitRequest, ModelOptions
@@ -17,43 +17,43 @@ from slr_cli.result import Notice
 Addressed = Iterator[tuple[int, Notice]]  # each with the fit that it concerns
 
 
-def _left_out(shares: list[tuple[Intake, int]], subject: Subject, why: str) -> list[Notice]:
-    shares = [(intake, number) for intake, number in shares if intake.dropped.counts[number]]
+def _left_out(shares: list[tuple[LoadedFile, int]], subject: FitGroup, why: str) -> list[Notice]:
+    shares = [(file, number) for file, number in shares if file.dropped.counts[number]]
     if not shares:
         return []
     places = [
-        lines_in_words(intake.line_word, intake.dropped.lines[number], intake.dropped.counts[number])
-        + f" of {intake.source.name}" * (subject.source != intake.source.name)
-        for intake, number in shares[:LINES_NAMED]
+        lines_in_words(file.line_word, file.dropped.lines[number], file.dropped.counts[number])
+        + f" of {file.source.name}" * (subject.source != file.source.name)
+        for file, number in shares[:LINES_NAMED]
     ]
-    count = sum(intake.dropped.counts[number] for intake, number in shares)
-    message = f"{counted(count, 'row')} {why} ({'; '.join(places)})."
+    count = sum(file.dropped.counts[number] for file, number in shares)
+    message = f"{plural(count, 'row')} {why} ({'; '.join(places)})."
     return [Notice("dropped_rows", message, shares[0][0].dropped.lines[shares[0][1]][0])]
 
 
-def _about_reading(data: Gathered, request: FitRequest) -> Addressed:
+def _about_reading(data: Dataset, request: FitRequest) -> Addressed:
     lacked = "x, y or a weight above 0" if request.model.weight_column else "x or y"
-    pooled = [intake for intake in data.intakes if not intake.error]
+    pooled = [file for file in data.files if not file.error]
     by_source: dict[int, list[Notice]] = {}
     for group, subject in enumerate(data.subjects):
         if subject.label is None:
             continue
-        key = -1 if request.pool else subject.intake.number
+        key = -1 if request.pool else subject.file.number
         if key not in by_source:
-            intakes = pooled if request.pool else [subject.intake]
+            files = pooled if request.pool else [subject.file]
             by_source[key] = _left_out(
-                [(each, NO_LABEL) for each in intakes], subject, "left out of every group for lack of a label"
+                [(each, NO_LABEL) for each in files], subject, "left out of every group for lack of a label"
             )
-            for intake in intakes:
-                if line := intake.total_line:
-                    place = f"{intake.line_word} {line}" + f" of {intake.source.name}" * (len(intakes) > 1)
+            for file in files:
+                if line := file.total_line:
+                    place = f"{file.line_word} {line}" + f" of {file.source.name}" * (len(files) > 1)
                     message = f"The totals on {place} were left out; --keep-total fits that row too."
                     by_source[key].append(Notice("total_row", message, line))
         for notice in _left_out(subject.shares, subject, f"dropped for lack of {lacked}") + by_source[key]:
             yield group, notice
 
 
-def _about_labels(data: Gathered) -> Addressed:
+def _about_labels(data: Dataset) -> Addressed:
     alike = defaultdict(list)
     for group, subject in enumerate(data.subjects):
         if subject.label:
@@ -61,15 +61,15 @@ def _about_labels(data: Gathered) -> Addressed:
     for groups in alike.values():
         labels = list(dict.fromkeys(", ".join(data.subjects[group].label or ()) for group in groups[:LINES_NAMED]))
         if len(labels) > 1:
-            message = f"{' and '.join(map(shown, labels))} differ only in letter case, and were fitted apart."
+            message = f"{' and '.join(map(quoted, labels))} differ only in letter case, and were fitted apart."
             yield from (
                 (group, Notice("similar_labels", f"{message} Spell them alike to join them.")) for group in groups
             )
 
 
-def _about_wild_rows(data: Gathered, fitted: Fitted) -> Addressed:
-    wild, is_influential = fitted.findings.wild_rows, fitted.findings.is_influential
-    slopes = fitted.frame.restore(fitted.findings.slope_without, x=-1, y=1)
+def _about_wild_rows(data: Dataset, fitted: Fitted) -> Addressed:
+    wild, is_influential = fitted.findings.outliers, fitted.findings.is_influential
+    slopes = fitted.scaling.restore(fitted.findings.slope_without, x=-1, y=1)
     for group, place, t, decides in zip(wild.group, wild.place.tolist(), wild.studentized, is_influential, strict=True):
         where, line = data.place_in_words(place, group)
         where = where[0].upper() + where[1:]
@@ -118,12 +118,12 @@ def _about_fits(fitted: Fitted, model: ModelOptions) -> Addressed:
         yield from ((group, notice) for group in np.flatnonzero(applies).tolist())
 
 
-def warnings_of(data: Gathered, fitted: Fitted, request: FitRequest) -> list[list[Notice]]:
+def warnings_of(data: Dataset, fitted: Fitted, request: FitRequest) -> list[list[Notice]]:
     warnings: list[list[Notice]] = [[] for _ in data.subjects]
     for group, notice in (*_about_reading(data, request), *_about_labels(data)):
         warnings[group].append(notice)
-    wild_rows = _about_wild_rows(data, fitted) if request.model.method == "ols" else ()
-    for group, notice in (*wild_rows, *_about_fits(fitted, request.model)):
+    outliers = _about_wild_rows(data, fitted) if request.model.method == "ols" else ()
+    for group, notice in (*outliers, *_about_fits(fitted, request.model)):
         if not fitted.errors[group]:
             warnings[group].append(notice)
     return warnings

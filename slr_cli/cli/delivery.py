@@ -18,8 +18,8 @@ def _emit(pieces: Iterable[bytes | memoryview]) -> None:
 
 def print_remarks(results: Results) -> None:
     """What the screen would have said besides the numbers."""
-    terminal.complain(*(f"note: {line}" for line in note_lines(results)))
-    terminal.complain(*(f"warning: {line}" for line in warning_lines(results)))
+    terminal.print_error(*(f"note: {line}" for line in note_lines(results)))
+    terminal.print_error(*(f"warning: {line}" for line in warning_lines(results)))
 
 
 def print_results(results: Results, format: str | None, get: Sequence[str] = (), extra: Sequence[Section] = ()) -> None:
@@ -40,7 +40,7 @@ def print_results(results: Results, format: str | None, get: Sequence[str] = (),
 
 def print_failures(results: Results) -> int:
     """Returns the exit code."""
-    terminal.complain(*(f"error: {line}" for line in results.failures()))
+    terminal.print_error(*(f"error: {line}" for line in results.failures()))
     return int(not results.is_ok.all())
 
 
@@ -59,4 +59,4 @@ def write_rows(table: RowTable, path: str, outputs: Outputs) -> None:
             file.writelines(csv_rows(table, to_file=True))
     for name in table.appended_names:
         if name[-1].isdigit():
-            terminal.complain(f"note: the input has a column {name.rpartition('_')[0]}, so the new one is {name}")
+            terminal.print_error(f"note: the input has a column {name.rpartition('_')[0]}, so the new one is {name}")

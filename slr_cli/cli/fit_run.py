@@ -109,6 +109,6 @@ def run_fit(request: FitRequest, flags: Flags, get: list[str], requirements: lis
     if requirements:
         from slr_cli.output.requirements import unmet
 
-        terminal.complain(*(lines := unmet(results, requirements)))
+        terminal.print_error(*(lines := unmet(results, requirements)))
         code = code or UNMET * bool(lines)
     return code

@@ -31,10 +31,10 @@ def slr() -> None:
     """Fit a straight line to two columns of a CSV file or workbook."""
 
 
-def _complain(*lines: str) -> None:
-    from slr_cli.output.screen.terminal import complain
+def _print_error(*lines: str) -> None:
+    from slr_cli.output.screen.terminal import print_error
 
-    complain(*lines)
+    print_error(*lines)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -50,13 +50,13 @@ def run(arguments: Sequence[str]) -> int:
     except (click.UsageError, UsageError) as error:
         message = error.format_message() if isinstance(error, click.UsageError) else str(error)
         command = f" {arguments[0]}" if arguments[0] in slr.commands else ""
-        _complain(f"error: {message}", f"See 'slr{command} --help'.")
+        _print_error(f"error: {message}", f"See 'slr{command} --help'.")
         return WRONG_USAGE
     except SlrError as error:
-        _complain(f"error: {error}")
+        _print_error(f"error: {error}")
         return FAILED
     except MemoryError:
-        _complain("error: there is not enough memory for this input; a CSV file with --method ols needs the least")
+        _print_error("error: there is not enough memory for this input; a CSV file with --method ols needs the least")
         return FAILED
     except ClosedPipe:
         return CLOSED_PIPE

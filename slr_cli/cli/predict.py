@@ -83,7 +83,7 @@ def predict(**flags: Any) -> int:
         with job.rows(path, reading, progress) as rows:
             delivery.write_rows(rows, target, outputs)
         outputs.commit()
-    terminal.complain(*(f"note: {remark}" for remark in job.remarks))
+    terminal.print_error(*(f"note: {remark}" for remark in job.remarks))
     return 0
 
 

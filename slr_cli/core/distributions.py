@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from slr_cli.arrays import Floats, quietly
+from slr_cli.arrays import Floats, ignoring_float_errors
 
 NORMAL_DF = 1e12  # Student's t with this many degrees of freedom serves as the normal distribution
 
@@ -53,7 +53,7 @@ def _beta_fraction(a: Floats, b: Floats, x: Floats, y: Floats) -> Floats:
     return value
 
 
-@quietly
+@ignoring_float_errors
 def f_tail(f: Floats, model_df: Floats | float, df: Floats | float) -> Floats:
     """P(F > f), as the regularised incomplete beta function."""
     odds, a, b = np.broadcast_arrays(f * model_df / df, df / 2, model_df / 2)
@@ -71,7 +71,7 @@ def f_tail(f: Floats, model_df: Floats | float, df: Floats | float) -> Floats:
     return tail
 
 
-@quietly
+@ignoring_float_errors
 def t_tail(t: Floats, df: Floats | float) -> Floats:
     """P(|T| > |t|): the two-sided p-value."""
     return f_tail(t * t, 1, df)
@@ -97,7 +97,7 @@ def _t_critical(pairs: bytes) -> Floats:
     return np.asarray(t)
 
 
-@quietly
+@ignoring_float_errors
 def t_critical(tail: Floats | float, df: Floats | float) -> Floats:
     """The t with P(|T| > t) = tail."""
     tail, df = np.broadcast_arrays(np.atleast_1d(tail), df)

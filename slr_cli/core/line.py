@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Bools, Floats
-from slr_cli.core.estimators.least_squares import Fit
+from slr_cli.core.estimators.least_squares import ScaledFit
 from slr_cli.core.estimators.standard_errors import Uncertainty
-from slr_cli.core.scaling import Frame
+from slr_cli.core.scaling import Scaling
 from slr_cli.request import ModelOptions
 
 
-class Line(NamedTuple):
+class FittedLine(NamedTuple):
     """y − y_origin = height + slope · (x − x_origin) / x_unit, after any logarithms.
 
     The pivot and the range of x are measured from x_origin too, so a large offset costs no digits.
@@ -31,20 +31,20 @@ class Line(NamedTuple):
     x_max: Floats
 
     @staticmethod
-    def of(fit: Fit, uncertainty: Uncertainty, noise: Floats, frame: Frame) -> "Line":
-        return Line(
-            frame.x.origin,
-            frame.y.origin,
-            frame.x.unit,
-            frame.restore(fit.line.intercept, y=1),
-            frame.restore(fit.line.slope, x=-1, y=1),
-            frame.restore(uncertainty.pivot, x=1),
-            frame.restore(uncertainty.pivot_se, y=1),
-            frame.restore(uncertainty.slope_se, x=-1, y=1),
-            frame.restore(noise, y=1, root_weight=1),
+    def of(fit: ScaledFit, uncertainty: Uncertainty, noise: Floats, scaling: Scaling) -> "FittedLine":
+        return FittedLine(
+            scaling.x.origin,
+            scaling.y.origin,
+            scaling.x.unit,
+            scaling.restore(fit.line.intercept, y=1),
+            scaling.restore(fit.line.slope, x=-1, y=1),
+            scaling.restore(uncertainty.pivot, x=1),
+            scaling.restore(uncertainty.pivot_se, y=1),
+            scaling.restore(uncertainty.slope_se, x=-1, y=1),
+            scaling.restore(noise, y=1, root_weight=1),
             uncertainty.df,
-            frame.restore(fit.moments.x_min, x=1),
-            frame.restore(fit.moments.x_max, x=1),
+            scaling.restore(fit.moments.x_min, x=1),
+            scaling.restore(fit.moments.x_max, x=1),
         )
 
     @property
@@ -114,14 +114,14 @@ def _unlog(values: list[Floats], log: bool) -> list[Floats]:
     return [np.where(power > 0, power, np.nan) for power in map(np.exp, values)]
 
 
-def _noise(line: Line, model: ModelOptions, weights: Floats | None) -> Floats:
+def _noise(line: FittedLine, model: ModelOptions, weights: Floats | None) -> Floats:
     """The spread of a new observation, leaving aside any weight that depends on x."""
     if model.weight_column is None:
         return line.noise
     return line.noise * np.nan if weights is None else np.where(weights > 0, line.noise / np.sqrt(weights), np.nan)
 
 
-def predict(line: Line, model: ModelOptions, t: Floats, at: Values, weights: Floats | None = None) -> Answer:
+def predict(line: FittedLine, model: ModelOptions, t: Floats, at: Values, weights: Floats | None = None) -> Answer:
     """y at x. `t` is the critical value for the level."""
     x = line.own_x(at, model.log_x)
     noise = _noise(line, model, weights)
@@ -132,7 +132,7 @@ def predict(line: Line, model: ModelOptions, t: Floats, at: Values, weights: Flo
     return Answer._make([*_unlog([y, y - one, y + one, y - mean, y + mean], model.log_y), line.is_outside(x)])
 
 
-def _fieller(line: Line, t: Floats, x: Floats, noise: Floats, growth: tuple[Floats, Floats], side: int) -> Floats:
+def _fieller(line: FittedLine, t: Floats, x: Floats, noise: Floats, growth: tuple[Floats, Floats], side: int) -> Floats:
     """Where a band crosses the level that the line reaches at x; NaN if the crossings bound no interval.
 
     At x + s the band's variance is that of the line plus noise² · (1 + growth[0]·s + growth[1]·s²).
@@ -148,7 +148,7 @@ def _fieller(line: Line, t: Floats, x: Floats, noise: Floats, growth: tuple[Floa
     return np.where(a > 0, x + reach * step, np.nan)
 
 
-def _observation_limit(line: Line, model: ModelOptions, t: Floats, x: Floats, noise: Floats, side: int) -> Floats:
+def _observation_limit(line: FittedLine, model: ModelOptions, t: Floats, x: Floats, noise: Floats, side: int) -> Floats:
     """Fieller's limit for one observation, whose weight is that at the limit's own x."""
     power, zero = model.weight_power, np.zeros_like(x)
     if not power:
@@ -170,7 +170,9 @@ def _observation_limit(line: Line, model: ModelOptions, t: Floats, x: Floats, no
     return np.where(unsettled, np.nan, limit)
 
 
-def solve_for_x(line: Line, model: ModelOptions, t: Floats, target: Values, weights: Floats | None = None) -> Answer:
+def solve_for_x(
+    line: FittedLine, model: ModelOptions, t: Floats, target: Values, weights: Floats | None = None
+) -> Answer:
     """The x at which the line reaches y, with Fieller's limits."""
     x = (target.measured_from(line.y_origin, model.log_y) - line.height) / line.slope
     x = np.where(np.isfinite(x), x, np.nan)

@@ -24,17 +24,17 @@ class Moments(NamedTuple):
 
     @staticmethod
     def of(block: Block) -> "Moments":
-        runs, x, y = block.runs, block.x, block.y
-        n = runs.counts.astype(float)
-        weight = n if block.weights is None else runs.sum(block.weights)
-        weight_max = np.ones_like(n) if block.weights is None else runs.max(block.weights)
-        x_min, x_max, y_min, y_max = runs.min(x), runs.max(x), runs.min(y), runs.max(y)
+        slices, x, y = block.slices, block.x, block.y
+        n = slices.counts.astype(float)
+        weight = n if block.weights is None else slices.sum(block.weights)
+        weight_max = np.ones_like(n) if block.weights is None else slices.max(block.weights)
+        x_min, x_max, y_min, y_max = slices.min(x), slices.max(x), slices.min(y), slices.max(y)
         # Clipping makes the mean of a constant that constant, and so its spread exactly 0.
-        x_mean = (runs.sum(block.weigh(x)) / weight).clip(x_min, x_max)
-        y_mean = (runs.sum(block.weigh(y)) / weight).clip(y_min, y_max)
-        dx, dy = x - runs.spread(x_mean), y - runs.spread(y_mean)
+        x_mean = (slices.sum(block.weigh(x)) / weight).clip(x_min, x_max)
+        y_mean = (slices.sum(block.weigh(y)) / weight).clip(y_min, y_max)
+        dx, dy = x - slices.spread(x_mean), y - slices.spread(y_mean)
         weighted_dx = block.weigh(dx)
-        sxx, sxy, syy = runs.dot(weighted_dx, dx), runs.dot(weighted_dx, dy), runs.dot(block.weigh(dy), dy)
+        sxx, sxy, syy = slices.dot(weighted_dx, dx), slices.dot(weighted_dx, dy), slices.dot(block.weigh(dy), dy)
         return Moments(n, weight, x_mean, y_mean, sxx, sxy, syy, x_min, x_max, y_min, y_max, weight_max)
 
     def merge(self, later: "Moments") -> "Moments":

@@ -8,7 +8,7 @@ from slr_cli.arrays import Floats
 from slr_cli.core.rows import Block, Rows
 
 
-class Solution(NamedTuple):
+class ScaledLine(NamedTuple):
     """A line in working units, with what leverage needs."""
 
     slope: Floats
@@ -18,17 +18,17 @@ class Solution(NamedTuple):
     center_leverage: Floats  # 1 / Σw, or 0 for a line through the origin
 
     def residuals(self, block: Block) -> Floats:
-        residuals: Floats = block.y - block.runs.each(self.slope) * block.x
-        residuals -= block.runs.each(self.intercept)
+        residuals: Floats = block.y - block.slices.each(self.slope) * block.x
+        residuals -= block.slices.each(self.intercept)
         return residuals
 
     def deviations(self, block: Block) -> Floats:
-        return block.x - block.runs.each(self.center)
+        return block.x - block.slices.each(self.center)
 
     def leverage(self, block: Block, squared_deviations: Floats) -> Floats:
-        runs = block.runs
-        leverage = squared_deviations * runs.spread(1 / self.sxx[runs.groups])
-        leverage += runs.each(self.center_leverage)
+        slices = block.slices
+        leverage = squared_deviations * slices.spread(1 / self.sxx[slices.groups])
+        leverage += slices.each(self.center_leverage)
         return block.weigh(leverage)
 
 
@@ -64,8 +64,8 @@ class ResidualSums(NamedTuple):
     last_r: Floats
 
     @staticmethod
-    def of(block: Block, line: Solution) -> "ResidualSums":
-        runs, x, lasts = block.runs, block.x, block.runs.lasts
+    def of(block: Block, line: ScaledLine) -> "ResidualSums":
+        slices, x, lasts = block.slices, block.x, block.slices.lasts
         e, d = line.residuals(block), line.deviations(block)
         we, dd = block.weigh(e), d * d
         r, rr, wdd = standardized(e, block), we * e, block.weigh(dd)
@@ -78,26 +78,26 @@ class ResidualSums(NamedTuple):
         np.subtract(x[1:], x[:-1], out=steps[:-1])
         following_r[lasts], steps[lasts] = 0, np.nan
         return ResidualSums(
-            we=runs.sum(we),
-            wed=runs.dot(we, d),
-            wee=runs.sum(rr),
-            ee=runs.dot(e, e),
-            abs_e=runs.sum(abs(e)),
-            press=runs.dot(left_out, left_out),
-            wedd=runs.dot(we, dd),
-            wddd=runs.dot(wdd, d),
-            wdddd=runs.dot(wdd, dd),
-            d=runs.sum(d),
-            dd=runs.sum(dd),
-            rrd=runs.dot(rr, d),
-            rrrr=runs.dot(rr, rr),
-            lagged=runs.dot(r, following_r),
-            max_leverage=runs.max(leverage),
-            max_drop=runs.max(drop),
-            max_step=np.fmax.reduceat(steps, runs.starts),
-            min_step=np.fmin.reduceat(steps, runs.starts),
-            first_x=x[runs.starts],
-            first_r=r[runs.starts],
+            we=slices.sum(we),
+            wed=slices.dot(we, d),
+            wee=slices.sum(rr),
+            ee=slices.dot(e, e),
+            abs_e=slices.sum(abs(e)),
+            press=slices.dot(left_out, left_out),
+            wedd=slices.dot(we, dd),
+            wddd=slices.dot(wdd, d),
+            wdddd=slices.dot(wdd, dd),
+            d=slices.sum(d),
+            dd=slices.sum(dd),
+            rrd=slices.dot(rr, d),
+            rrrr=slices.dot(rr, rr),
+            lagged=slices.dot(r, following_r),
+            max_leverage=slices.max(leverage),
+            max_drop=slices.max(drop),
+            max_step=np.fmax.reduceat(steps, slices.starts),
+            min_step=np.fmin.reduceat(steps, slices.starts),
+            first_x=x[slices.starts],
+            first_r=r[slices.starts],
             last_x=x[lasts],
             last_r=r[lasts],
         )
@@ -118,7 +118,7 @@ class ResidualSums(NamedTuple):
         )
 
 
-def residual_sums(rows: Rows, line: Solution) -> ResidualSums:
+def residual_sums(rows: Rows, line: ScaledLine) -> ResidualSums:
     unknown = np.array([np.nan])
     zeros = ResidualSums(*np.zeros((len(ResidualSums._fields), 1)))
     empty = zeros._replace(max_step=unknown, min_step=unknown, first_x=unknown, last_x=unknown)

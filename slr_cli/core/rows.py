@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from slr_cli.arrays import Array, Bools, Floats, Ints, quietly
+from slr_cli.arrays import Array, Bools, Floats, Ints, ignoring_float_errors
 from slr_cli.parallel import ordered_map
 
 SMALL_BLOCK_ROWS = 8192  # with fewer, a block costs more in calls than in arithmetic
@@ -29,7 +29,7 @@ def stable_order(keys: Ints) -> Ints:
     return np.argsort(keys.astype(np.uint16) if keys.max(initial=0) < 2**16 else keys, kind="stable")
 
 
-class Runs(NamedTuple):
+class GroupSlices(NamedTuple):
     """Where each group lies in a block. A group's rows are adjacent, and in file order."""
 
     groups: Ints
@@ -37,14 +37,14 @@ class Runs(NamedTuple):
     counts: Ints
 
     @staticmethod
-    def of(groups: Ints) -> "Runs":
+    def of(groups: Ints) -> "GroupSlices":
         """The runs of equal values."""
         starts = np.flatnonzero(np.concatenate(([True], groups[1:] != groups[:-1]))[: len(groups)])
-        return Runs(groups[starts], starts, np.diff(starts, append=len(groups)))
+        return GroupSlices(groups[starts], starts, np.diff(starts, append=len(groups)))
 
     @staticmethod
-    def single(count: int) -> "Runs":
-        return Runs(np.zeros(1, np.intp), np.zeros(1, np.intp), np.array([count]))
+    def single(count: int) -> "GroupSlices":
+        return GroupSlices(np.zeros(1, np.intp), np.zeros(1, np.intp), np.array([count]))
 
     @property
     def lasts(self) -> Ints:
@@ -83,23 +83,23 @@ class Runs(NamedTuple):
 
 
 class Block(NamedTuple):
-    runs: Runs
+    slices: GroupSlices
     x: Floats
     y: Floats
     weights: Floats | None
     places: Ints | int  # where each row came from; a number stands for consecutive places from it
-    parts: Ints | None = None  # each row's fold, or side of a split
+    folds: Ints | None = None  # each row's fold, or side of a split
 
     @staticmethod
     def joined(blocks: Sequence["Block"]) -> "Block":
         weights = [block.weights for block in blocks if block.weights is not None]
         return Block(
-            blocks[0].runs,
+            blocks[0].slices,
             np.concatenate([block.x for block in blocks]),
             np.concatenate([block.y for block in blocks]),
             np.concatenate(weights) if weights else None,
             np.concatenate([block.row_places() for block in blocks]),
-        ).regrouped(np.concatenate([block.runs.row_groups() for block in blocks]))
+        ).regrouped(np.concatenate([block.slices.row_groups() for block in blocks]))
 
     def row_places(self) -> Ints:
         return self.places + np.arange(len(self.x)) if isinstance(self.places, int) else self.places
@@ -107,27 +107,27 @@ class Block(NamedTuple):
     def weigh(self, values: Floats) -> Floats:
         return values if self.weights is None else self.weights * values
 
-    def take(self, index: Ints, runs: Runs) -> "Block":
+    def take(self, index: Ints, slices: GroupSlices) -> "Block":
         return Block(
-            runs,
+            slices,
             self.x[index],
             self.y[index],
             None if self.weights is None else self.weights[index],
             self.places + index if isinstance(self.places, int) else self.places[index],
-            None if self.parts is None else self.parts[index],
+            None if self.folds is None else self.folds[index],
         )
 
     def where(self, keep: Bools) -> "Block":
         if keep.all():
             return self
         index = np.flatnonzero(keep)
-        starts = np.searchsorted(index, self.runs.starts)
+        starts = np.searchsorted(index, self.slices.starts)
         counts = np.diff(starts, append=len(index))
-        return self.take(index, pick(Runs(self.runs.groups, starts, counts), counts > 0))
+        return self.take(index, pick(GroupSlices(self.slices.groups, starts, counts), counts > 0))
 
     def regrouped(self, groups: Ints) -> "Block":
         order = stable_order(groups)
-        return self.take(order, Runs.of(groups[order]))
+        return self.take(order, GroupSlices.of(groups[order]))
 
 
 class Mergeable(Protocol):
@@ -141,7 +141,7 @@ class Mergeable(Protocol):
 Summary = TypeVar("Summary", bound=Mergeable)
 
 
-@quietly
+@ignoring_float_errors
 def merged(parts: Iterable[tuple[Ints, Summary]], empty: Summary, group_count: int) -> Summary:
     """Each part holds the summaries of some groups. They are merged in the order given."""
     rebuild: Callable[..., Summary] = type(empty)
@@ -165,10 +165,10 @@ class Rows(NamedTuple):
         return Rows([partial(changed, load) for load in self.loaders], self.group_count)
 
     def of_groups(self, wanted: Bools) -> "Rows":
-        return self.view(lambda block: block.where(block.runs.each(wanted)))
+        return self.view(lambda block: block.where(block.slices.each(wanted)))
 
     def map(self, work: Callable[[Block], Result]) -> Iterator[Result]:
-        @quietly
+        @ignoring_float_errors
         def load_and_work(load: Callable[[], Block]) -> list[Result]:
             block = load()
             return [work(block)] if len(block.x) else []
@@ -178,11 +178,11 @@ class Rows(NamedTuple):
 
     def total(self, measure: Callable[[Block], Summary], empty: Summary) -> Summary:
         """Measure each block, and merge the measures by group."""
-        return merged(self.map(lambda block: (block.runs.groups, measure(block))), empty, self.group_count)
+        return merged(self.map(lambda block: (block.slices.groups, measure(block))), empty, self.group_count)
 
     def sums(self, terms: Callable[[Block], Sequence[Floats]], count: int) -> Floats:
         """The sum, by group, of each of `count` terms."""
         totals = np.zeros((count, self.group_count))
-        for groups, part in self.map(lambda block: (block.runs.groups, [*map(block.runs.sum, terms(block))])):
+        for groups, part in self.map(lambda block: (block.slices.groups, [*map(block.slices.sum, terms(block))])):
             totals[:, groups] += part
         return totals

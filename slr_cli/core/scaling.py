@@ -9,7 +9,7 @@ import numpy as np
 
 from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.core.moments import Moments
-from slr_cli.core.rows import Block, Runs
+from slr_cli.core.rows import Block, GroupSlices
 
 SAFE_EXPONENT = 60  # the highest powers that are summed stay within float64 inside 2^±60
 LEAST_STEPS = 2**20  # a range must span this many float64 steps to give six digits
@@ -31,19 +31,19 @@ def is_blurred(low: Floats, high: Floats, read_origin: Floats) -> Bools:
     return np.where(is_narrow, is_rounded | ~is_exact, False)
 
 
-class Axis(NamedTuple):
+class ColumnScaling(NamedTuple):
     origin: Floats  # the true value at working 0
     shift: Floats  # the same point among the values as they were read
     exponent: Ints
     unit: Floats  # microseconds in the reported unit of a date; otherwise 1
 
     @staticmethod
-    def around(low: Floats, high: Floats, read_origin: Floats, unit: Floats, movable: bool) -> "Axis":
+    def around(low: Floats, high: Floats, read_origin: Floats, unit: Floats, movable: bool) -> "ColumnScaling":
         is_dated, far_from_zero = unit > 1, high - low < abs(low) / 16
         moves = (far_from_zero | is_dated) & np.isfinite(low) & movable
         origin = read_origin + np.where(moves, np.where(is_dated, np.floor(low), low), 0)
         shift = origin - read_origin
-        return Axis(origin, shift, _exponent(np.maximum(abs(low - shift), abs(high - shift))), unit)
+        return ColumnScaling(origin, shift, _exponent(np.maximum(abs(low - shift), abs(high - shift))), unit)
 
     @property
     def read_origin(self) -> Floats:
@@ -53,29 +53,29 @@ class Axis(NamedTuple):
     def is_dated(self) -> Bools:
         return self.unit > 1
 
-    def apply(self, values: Floats, runs: Runs) -> Floats:
-        if self.shift[runs.groups].any():
-            values = values - runs.each(self.shift)
-        return _scaled(values, self.exponent, runs)
+    def apply(self, values: Floats, slices: GroupSlices) -> Floats:
+        if self.shift[slices.groups].any():
+            values = values - slices.each(self.shift)
+        return _scaled(values, self.exponent, slices)
 
     def true_value(self, working: Floats, groups: Ints) -> Floats:
         return self.origin[groups] + np.ldexp(working, self.exponent[groups])
 
 
-def _scaled(values: Floats, exponent: Ints, runs: Runs) -> Floats:
-    return np.ldexp(values, -runs.each(exponent)) if exponent[runs.groups].any() else values
+def _scaled(values: Floats, exponent: Ints, slices: GroupSlices) -> Floats:
+    return np.ldexp(values, -slices.each(exponent)) if exponent[slices.groups].any() else values
 
 
-class Frame(NamedTuple):
-    x: Axis
-    y: Axis
+class Scaling(NamedTuple):
+    x: ColumnScaling
+    y: ColumnScaling
     weight_exponent: Ints
 
     @staticmethod
-    def around(moments: Moments, x_origin: Floats, y_origin: Floats, unit: Floats, movable: bool) -> "Frame":
-        return Frame(
-            Axis.around(moments.x_min, moments.x_max, x_origin, unit, movable),
-            Axis.around(moments.y_min, moments.y_max, y_origin, np.ones_like(unit), movable),
+    def around(moments: Moments, x_origin: Floats, y_origin: Floats, unit: Floats, movable: bool) -> "Scaling":
+        return Scaling(
+            ColumnScaling.around(moments.x_min, moments.x_max, x_origin, unit, movable),
+            ColumnScaling.around(moments.y_min, moments.y_max, y_origin, np.ones_like(unit), movable),
             _exponent(moments.weight_max),
         )
 
@@ -85,9 +85,9 @@ class Frame(NamedTuple):
         return any(change.any() for change in changes)
 
     def apply(self, block: Block) -> Block:
-        runs = block.runs
-        weights = None if block.weights is None else _scaled(block.weights, self.weight_exponent, runs)
-        return block._replace(x=self.x.apply(block.x, runs), y=self.y.apply(block.y, runs), weights=weights)
+        slices = block.slices
+        weights = None if block.weights is None else _scaled(block.weights, self.weight_exponent, slices)
+        return block._replace(x=self.x.apply(block.x, slices), y=self.y.apply(block.y, slices), weights=weights)
 
     def restore(self, working: Floats, x: int = 0, y: int = 0, root_weight: int = 0) -> Floats:
         """A quantity with these powers of x, y and √weight, in the data's units; NaN beyond float64."""

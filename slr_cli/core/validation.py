@@ -8,13 +8,13 @@ import numpy as np
 
 from slr_cli.arrays import Floats, Ints
 from slr_cli.core.moments import NO_ROWS, Moments, moments_of
-from slr_cli.core.residuals import Solution
+from slr_cli.core.residuals import ScaledLine
 from slr_cli.core.rows import Block, Rows, pick
 
 TRAIN, TEST = 0, 1
 
 
-class Errors(NamedTuple):
+class ErrorMetrics(NamedTuple):
     n: Floats
     mse: Floats
     mae: Floats
@@ -40,7 +40,7 @@ def _deal(n: int, sizes: list[int], seed: int) -> Ints:
     return parts
 
 
-def with_parts(rows: Rows, counts: Floats, sizes: Callable[[int], list[int]], seed: int) -> Rows:
+def with_folds(rows: Rows, counts: Floats, sizes: Callable[[int], list[int]], seed: int) -> Rows:
     """The rows, each marked with its part. A group is dealt as if it were the only one."""
     lengths, which = np.unique(counts.astype(int), return_inverse=True)
     deals = np.concatenate([_deal(n, sizes(n), seed) for n in lengths.tolist()])
@@ -48,44 +48,44 @@ def with_parts(rows: Rows, counts: Floats, sizes: Callable[[int], list[int]], se
 
     def marked(load: Callable[[], Block], first: int | Ints) -> Block:
         block = load()
-        return block._replace(parts=deals[first : first + len(block.x)] if isinstance(first, int) else first)
+        return block._replace(folds=deals[first : first + len(block.x)] if isinstance(first, int) else first)
 
     loaders = []
     for load in rows.loaders:
-        runs = load().runs
-        first = cursors[runs.groups]
-        cursors[runs.groups] += runs.counts
+        slices = load().slices
+        first = cursors[slices.groups]
+        cursors[slices.groups] += slices.counts
         # One run reads a slice of the deal; several get their own copy.
-        mark = int(first[0]) if len(first) == 1 else deals[np.repeat(first, runs.counts) + runs.ranks()]
+        mark = int(first[0]) if len(first) == 1 else deals[np.repeat(first, slices.counts) + slices.ranks()]
         loaders.append(partial(marked, load, mark))
     return Rows(loaders, rows.group_count)
 
 
-def only_part(rows: Rows, part: int) -> Rows:
-    return rows.view(lambda block: block.where(np.asarray(block.parts == part)))
+def only_fold(rows: Rows, part: int) -> Rows:
+    return rows.view(lambda block: block.where(np.asarray(block.folds == part)))
 
 
-def without_part(rows: Rows, part: int) -> Rows:
-    return rows.view(lambda block: block.where(np.asarray(block.parts != part)))
+def without_fold(rows: Rows, part: int) -> Rows:
+    return rows.view(lambda block: block.where(np.asarray(block.folds != part)))
 
 
-def _errors(rows: Rows, residuals: Callable[[Block], Floats], moments: Moments) -> Errors:
+def _errors(rows: Rows, residuals: Callable[[Block], Floats], moments: Moments) -> ErrorMetrics:
     def terms(block: Block) -> list[Floats]:
         e = residuals(block)
         return [e * e, abs(e), block.weigh(e * e)]
 
     squares, absolute, weighted = rows.sums(terms, 3)
     r_squared = np.where(moments.syy > 0, 1 - weighted / moments.syy, np.nan)
-    return Errors(moments.n, squares / moments.n, absolute / moments.n, r_squared)
+    return ErrorMetrics(moments.n, squares / moments.n, absolute / moments.n, r_squared)
 
 
-def held_out_errors(test_rows: Rows, line: Solution) -> Errors:
+def held_out_errors(test_rows: Rows, line: ScaledLine) -> ErrorMetrics:
     return _errors(test_rows, line.residuals, moments_of(test_rows))
 
 
 def _cells(block: Block, first_cells: Ints) -> Ints:
     """Each row's index in the table of groups by folds."""
-    cells: Ints = block.runs.each(first_cells) + block.parts
+    cells: Ints = block.slices.each(first_cells) + block.folds
     return cells
 
 
@@ -114,7 +114,7 @@ def moments_without_each_fold(rows: Rows, first_cells: Ints, groups: int, folds:
 
 def cross_validated_errors(
     rows: Rows, moments: Moments, first_cells: Ints, slopes: Floats, intercepts: Floats
-) -> Errors:
+) -> ErrorMetrics:
     """Each row's error under the line that was fitted without its fold."""
 
     def residuals(block: Block) -> Floats:

@@ -11,9 +11,9 @@ import numpy as np
 from slr_cli.arrays import Ints
 from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Rows, merged
-from slr_cli.data.loaded_file import LINE_BITS, Intake
+from slr_cli.data.loaded_file import LINE_BITS, LoadedFile
 from slr_cli.data.store import Store, Stored
-from slr_cli.errors import shown
+from slr_cli.errors import quoted
 from slr_cli.parallel import WORKERS, ordered_map
 from slr_cli.progress import Progress
 from slr_cli.reading import limits
@@ -23,66 +23,64 @@ from slr_cli.reading.table.names import loose
 from slr_cli.request import FitRequest
 
 
-class Subject(NamedTuple):
+class FitGroup(NamedTuple):
     """What one fit is of: a file or the pool, and a group in it."""
 
     source: str
     label: Label | None  # None if the file could not be read
-    shares: list[tuple[Intake, int]]  # each file that has the group, and its number there
+    shares: list[tuple[LoadedFile, int]]  # each file that has the group, and its number there
 
     @property
-    def intake(self) -> Intake:
+    def file(self) -> LoadedFile:
         return self.shares[0][0]
 
     @property
     def dropped(self) -> int:
-        return sum(intake.dropped.counts[number] for intake, number in self.shares)
+        return sum(file.dropped.counts[number] for file, number in self.shares)
 
 
-class Gathered(NamedTuple):
-    subjects: list[Subject]
+class Dataset(NamedTuple):
+    subjects: list[FitGroup]
     rows: Rows
     moments: Moments
-    intakes: list[Intake]
+    files: list[LoadedFile]
     store: Store
 
     def place_in_words(self, place: int, group: int) -> tuple[str, int]:
         """Such as "line 4", and the number alone."""
-        intake, line = self.intakes[place >> LINE_BITS], place & (1 << LINE_BITS) - 1
-        is_pooled = self.subjects[group].source != intake.source.name
-        return f"{intake.line_word} {line}" + f" of {intake.source.name}" * is_pooled, line
+        file, line = self.files[place >> LINE_BITS], place & (1 << LINE_BITS) - 1
+        is_pooled = self.subjects[group].source != file.source.name
+        return f"{file.line_word} {line}" + f" of {file.source.name}" * is_pooled, line
 
 
-def _unlike(intake: Intake, first: Intake) -> str | None:
+def _unlike(file: LoadedFile, first: LoadedFile) -> str | None:
     """Why a file's columns cannot be pooled with those of the first."""
-    for name, style, first_name, first_style in zip(
-        intake.names, intake.styles, first.names, first.styles, strict=False
-    ):
+    for name, style, first_name, first_style in zip(file.names, file.styles, first.names, first.styles, strict=False):
         if loose(str(name)) != loose(str(first_name)):
-            return f"has {shown(str(name))} where {first.source.name} has {shown(str(first_name))}; name both columns"
+            return f"has {quoted(str(name))} where {first.source.name} has {quoted(str(first_name))}; name both columns"
         units = {style.written_in, first_style.written_in}
         if type(style) is not type(first_style) or (len(units) > 1 and ("" not in units or "%" in units)):
-            return f"{shown(str(name))} is of another kind or unit than in {first.source.name}"
+            return f"{quoted(str(name))} is of another kind or unit than in {first.source.name}"
     return None
 
 
-def _subjects(intakes: list[Intake], pool: bool) -> list[Subject]:
-    readable = [intake for intake in intakes if not intake.error]
+def _subjects(files: list[LoadedFile], pool: bool) -> list[FitGroup]:
+    readable = [file for file in files if not file.error]
     # A file without units agrees with any, so each is compared with the first of every kind so far.
-    firsts: dict[tuple[str, ...], Intake] = {}
-    for intake in readable if pool else []:
-        if reason := next(filter(None, (_unlike(intake, first) for first in firsts.values())), None):
-            intake.fail(f"cannot be pooled: {reason}")
+    firsts: dict[tuple[str, ...], LoadedFile] = {}
+    for file in readable if pool else []:
+        if reason := next(filter(None, (_unlike(file, first) for first in firsts.values())), None):
+            file.fail(f"cannot be pooled: {reason}")
         else:
-            firsts.setdefault(tuple(style.written_in for style in intake.styles), intake)
-    pool_name = " + ".join(intake.source.name for intake in readable if not intake.error) if pool else ""
-    subjects: dict[tuple[int, Label | None], Subject] = {}
-    for intake in intakes:
-        if intake.error:
-            subjects[intake.number, None] = Subject(intake.source.name, None, [(intake, 0)])
-        for number, label in enumerate(intake.labels):
-            new = Subject(pool_name or intake.source.name, label, [])
-            subjects.setdefault((-1 if pool else intake.number, label), new).shares.append((intake, number))
+            firsts.setdefault(tuple(style.written_in for style in file.styles), file)
+    pool_name = " + ".join(file.source.name for file in readable if not file.error) if pool else ""
+    subjects: dict[tuple[int, Label | None], FitGroup] = {}
+    for file in files:
+        if file.error:
+            subjects[file.number, None] = FitGroup(file.source.name, None, [(file, 0)])
+        for number, label in enumerate(file.labels):
+            new = FitGroup(pool_name or file.source.name, label, [])
+            subjects.setdefault((-1 if pool else file.number, label), new).shares.append((file, number))
     return list(subjects.values())
 
 
@@ -93,25 +91,25 @@ def _renumbered(stored: Stored, fits: Ints, x_offset: float, y_offset: float) ->
     def load() -> Block:
         block = stored.load()
         block = block._replace(x=block.x + x_offset, y=block.y + y_offset) if is_moved else block
-        return block._replace(runs=block.runs._replace(groups=fits[block.runs.groups]))
+        return block._replace(slices=block.slices._replace(groups=fits[block.slices.groups]))
 
     measured = (fits[stored.measured[0]].tolist(), stored.measured[1]) if stored.measured and not is_moved else None
     return Stored(stored.length, load, measured)
 
 
-def _blocks(intakes: list[Intake], subjects: list[Subject], pool: bool) -> Iterator[Stored]:
-    fits = [np.zeros(len(intake.labels), np.intp) for intake in intakes]
+def _blocks(files: list[LoadedFile], subjects: list[FitGroup], pool: bool) -> Iterator[Stored]:
+    fits = [np.zeros(len(file.labels), np.intp) for file in files]
     for fit, subject in enumerate(subjects):
-        for intake, number in subject.shares if subject.label is not None else []:
-            fits[intake.number][number] = fit
-    readable = [intake for intake in intakes if not intake.error]
-    for intake in readable:
+        for file, number in subject.shares if subject.label is not None else []:
+            fits[file.number][number] = fit
+    readable = [file for file in files if not file.error]
+    for file in readable:
         # Pooled files must count from one origin.
-        common = readable[0].styles if pool else intake.styles
-        offsets = [intake.styles[at].origin - common[at].origin for at in (0, 1)]
-        intake.styles = [style._replace(origin=each.origin) for style, each in zip(intake.styles, common, strict=True)]
-        yield from (_renumbered(stored, fits[intake.number], *offsets) for stored in intake.blocks)
-        intake.blocks = []
+        common = readable[0].styles if pool else file.styles
+        offsets = [file.styles[at].origin - common[at].origin for at in (0, 1)]
+        file.styles = [style._replace(origin=each.origin) for style, each in zip(file.styles, common, strict=True)]
+        yield from (_renumbered(stored, fits[file.number], *offsets) for stored in file.blocks)
+        file.blocks = []
 
 
 def _coalesced(blocks: Iterator[Stored], store: Store) -> Iterator[Stored]:
@@ -124,18 +122,18 @@ def _coalesced(blocks: Iterator[Stored], store: Store) -> Iterator[Stored]:
             yield store.add(Block.joined([stored.load() for stored in batch])) if len(batch) > 1 else batch[0]
 
 
-def gather(request: FitRequest, stack: ExitStack, progress: Progress) -> Gathered:
+def gather(request: FitRequest, stack: ExitStack, progress: Progress) -> Dataset:
     store = Store(stack)
     kept = stack if request.copies_rows else None
-    intakes = [Intake(Source(path, kept), number, request) for number, path in enumerate(request.files)]
+    files = [LoadedFile(Source(path, kept), number, request) for number, path in enumerate(request.files)]
     sizes = [size_of(path) for path in request.files]
     progress.begin("Reading", None if None in sizes else sum(filter(None, sizes)))
     # Small files are mostly Python's work, on which threads only take turns.
     is_large = [size is None or size > limits.BLOCK_BYTES // 16 for size in sizes]
     file_workers = min(WORKERS, sum(is_large))
     block_workers = WORKERS if file_workers < 2 else 2
-    list(ordered_map(lambda intake: intake.read(store, progress, block_workers), intakes, file_workers))
-    subjects = _subjects(intakes, request.pool)
-    blocks = list(_coalesced(_blocks(intakes, subjects, request.pool), store))
+    list(ordered_map(lambda file: file.read(store, progress, block_workers), files, file_workers))
+    subjects = _subjects(files, request.pool)
+    blocks = list(_coalesced(_blocks(files, subjects, request.pool), store))
     moments = merged(ordered_map(Stored.moments, blocks), NO_ROWS, len(subjects))
-    return Gathered(subjects, Rows([stored.load for stored in blocks], len(subjects)), moments, intakes, store)
+    return Dataset(subjects, Rows([stored.load for stored in blocks], len(subjects)), moments, files, store)

@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from slr_cli.arrays import Bools, Floats, Ints, quietly
-from slr_cli.core.rows import Block, Runs
+from slr_cli.arrays import Bools, Floats, Ints, ignoring_float_errors
+from slr_cli.core.rows import Block, GroupSlices
 from slr_cli.data.store import Store, Stored
-from slr_cli.errors import InputError, shown
+from slr_cli.errors import InputError, quoted
 from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import Source
 from slr_cli.reading.reader import Reader, open_table
-from slr_cli.reading.rows.classify import Part, RowSorter
+from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
 from slr_cli.reading.rows.groups import NO_LABEL, Label
-from slr_cli.reading.table.selection import Wanted
+from slr_cli.reading.table.selection import ColumnSelection
 from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.infer_style import Role
 from slr_cli.reading.values.parse import Style
@@ -33,20 +33,20 @@ class Tally:
 
     def add(self, groups: Ints, lines: Ints) -> None:
         order = np.argsort(groups, kind="stable")
-        for group, start, count in zip(*(field.tolist() for field in Runs.of(groups[order])), strict=True):
+        for group, start, count in zip(*(field.tolist() for field in GroupSlices.of(groups[order])), strict=True):
             if (room := LINES_NAMED - self.counts[group]) > 0:
                 self.lines[group] += lines[order[start : start + min(count, room)]].tolist()
             self.counts[group] += count
 
 
-def wanted_by(request: FitRequest) -> Wanted:
+def wanted_by(request: FitRequest) -> ColumnSelection:
     model = request.model
     x = Role(may_be_dates=True, may_shift=model.needs_true_zero is None, is_x=True)
     y = Role(may_shift=model.has_intercept and not model.log_y)
-    return Wanted((request.x, request.y), (x, y), request.by, model.weight_column)
+    return ColumnSelection((request.x, request.y), (x, y), request.by, model.weight_column)
 
 
-class Intake:
+class LoadedFile:
     def __init__(self, source: Source, number: int, request: FitRequest) -> None:
         self.source, self.number, self.request = source, number, request
         self.error: str | None = None
@@ -66,28 +66,30 @@ class Intake:
         return bool(self.styles) and isinstance(self.styles[0], DateStyle)
 
     def _check_kinds(self, reader: Reader) -> None:
-        x, y = (shown(str(name)) for name in self.names)
+        x, y = (quoted(str(name)) for name in self.names)
         if reader.table.keys[0] == reader.table.keys[1]:
             raise InputError(f"--x and --y are both {x}; choose two columns")
         for position, style in zip(reader.value_positions[1:], reader.styles[1:], strict=True):
             if isinstance(style, DateStyle):
-                raise InputError(f"{shown(reader.table.name(position))} holds dates, which can only be --x")
+                raise InputError(f"{quoted(reader.table.name(position))} holds dates, which can only be --x")
         if self.is_dated and (flag := self.request.model.needs_true_zero):
             raise InputError(f"{flag} has no meaning when x is dates, whose origin is arbitrary; leave it out")
         if self.request.per and not self.is_dated:
             raise InputError(f"--per needs dates as x, but {x} holds numbers (and y is {y}); leave it out")
 
-    def _refuse(self, reader: Reader, part: Part, rows: Bools, at: int, cause: str) -> None:
+    def _refuse(self, reader: Reader, part: ParsedBlock, rows: Bools, at: int, cause: str) -> None:
         """Fail the groups of these rows."""
         index = np.flatnonzero(rows)
         groups = np.zeros(len(index), int) if part.groups is None else part.groups[index]
         for group, first in zip(*np.unique(groups, return_index=True), strict=True):
             row = int(index[first])
             place, cell = reader.locate(part.cells, at, row)
-            ways_on = f"use --exclude {part.cells.lines[row]}, or --na {shown(cell)} if it marks a missing value"
-            self.faults.setdefault(int(group), f"{place}: {shown(cell)} {cause}; {ways_on}")
+            ways_on = f"use --exclude {part.cells.lines[row]}, or --na {quoted(cell)} if it marks a missing value"
+            self.faults.setdefault(int(group), f"{place}: {quoted(cell)} {cause}; {ways_on}")
 
-    def _modelled(self, reader: Reader, part: Part, usable: Bools) -> tuple[Floats, Floats, Floats | None, Bools]:
+    def _modelled(
+        self, reader: Reader, part: ParsedBlock, usable: Bools
+    ) -> tuple[Floats, Floats, Floats | None, Bools]:
         """x, y and the weights as the model takes them, and the rows for which they are defined."""
         model = self.request.model
         x, y, *given = values = [each.values for each in part.parsed]
@@ -105,7 +107,7 @@ class Intake:
                 usable = usable & ~is_wrong
         return np.log(x) if model.log_x else x, np.log(y) if model.log_y else y, weights, usable
 
-    def _block(self, reader: Reader, part: Part) -> Block:
+    def _block(self, reader: Reader, part: ParsedBlock) -> Block:
         lines, groups, counted = part.cells.lines, part.groups, part.counted
         usable = counted if groups is None else counted & (groups != NO_LABEL)
         for _, states in part.parsed:
@@ -115,11 +117,11 @@ class Intake:
             self.dropped.add(np.zeros(len(dropped), int) if groups is None else groups[dropped], lines[dropped])
         start = self.number << LINE_BITS
         places = start + int(lines[0]) if lines[-1] - lines[0] == len(lines) - 1 else start + lines
-        block = Block(Runs.single(len(lines)), x, y, weights, places).where(usable)
+        block = Block(GroupSlices.single(len(lines)), x, y, weights, places).where(usable)
         return block if groups is None else block.regrouped(groups[usable])
 
-    @quietly
-    def read(self, store: Store, progress: Progress, workers: int) -> "Intake":
+    @ignoring_float_errors
+    def read(self, store: Store, progress: Progress, workers: int) -> "LoadedFile":
         request = self.request
         try:
             with open_table(self.source, wanted_by(request), request.reading, progress) as reader:
@@ -128,15 +130,15 @@ class Intake:
                 self.selectors = [*map(table.selector, reader.value_positions)]
                 self.line_word = table.grid.line_word
                 self._check_kinds(reader)
-                sorter = RowSorter(reader)
-                for part in sorter.parts(workers):
+                classifier = RowClassifier(reader)
+                for part in classifier.blocks(workers):
                     if len((block := self._block(reader, part)).x):
                         self.blocks.append(store.add(block))
-                self.labels = list(sorter.groups.numbers) if request.by else [()]
-                self.note, self.total_line = "; ".join(decisions(sorter)), sorter.total_line
-                if sorter.note_count and not self.blocks and not self.dropped.counts:
+                self.labels = list(classifier.groups.numbers) if request.by else [()]
+                self.note, self.total_line = "; ".join(decisions(classifier)), classifier.total_line
+                if classifier.note_count and not self.blocks and not self.dropped.counts:
                     raise InputError(
-                        f"no row has a number or date in {' or '.join(shown(str(name)) for name in self.names)}; "
+                        f"no row has a number or date in {' or '.join(quoted(str(name)) for name in self.names)}; "
                         "slr describe shows what each column holds"
                     )
                 if not self.labels:

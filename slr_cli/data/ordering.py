@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from slr_cli.arrays import Bools, Floats, Ints
-from slr_cli.core.estimators.least_squares import Fit
-from slr_cli.core.rows import Block, Rows, Runs, stable_order
+from slr_cli.core.estimators.least_squares import ScaledFit
+from slr_cli.core.rows import Block, GroupSlices, Rows, stable_order
 from slr_cli.data.store import Slicer, Store
 
 RANGE_ROWS = 1 << 16
@@ -20,7 +20,7 @@ def _dealt(block: Block, keys: Floats, bounds: Floats) -> tuple[Floats, Ints]:
     """The block's rows by range, and where each range starts. Odd ranges hold the keys equal to a bound."""
     above = np.searchsorted(bounds, keys)
     ranges = 2 * above + (bounds[above] == keys)
-    fields = [keys, block.x, block.y, block.runs.row_groups(), *([] if block.weights is None else [block.weights])]
+    fields = [keys, block.x, block.y, block.slices.row_groups(), *([] if block.weights is None else [block.weights])]
     starts = np.concatenate(([0], np.bincount(ranges, minlength=2 * len(bounds)).cumsum()))
     return np.column_stack(fields).take(stable_order(ranges), axis=0), starts
 
@@ -31,16 +31,16 @@ def _sorted(pieces: list[tuple[Slicer, Ints]], number: int, keeps_ties: bool) ->
     order = order[stable_order(table[:, GROUP][order].astype(np.intp))]
     columns = [column.take(order) for column in table.T]
     weights = columns[WEIGHT] if len(columns) > WEIGHT else None
-    return Block(Runs.of(columns[GROUP].astype(np.intp)), columns[X], columns[Y], weights, 0)
+    return Block(GroupSlices.of(columns[GROUP].astype(np.intp)), columns[X], columns[Y], weights, 0)
 
 
-def in_x_order(rows: Rows, fit: Fit, wanted: Bools, store: Store, keeps_ties: bool) -> Rows:
+def in_x_order(rows: Rows, fit: ScaledFit, wanted: Bools, store: Store, keeps_ties: bool) -> Rows:
     """The wanted groups are sorted; the others, and ties if `keeps_ties`, keep their order. Places are lost."""
     if not (wanted & (fit.sums.min_step < 0)).any():
         return rows
 
     def keys(block: Block) -> Floats:
-        return block.x if wanted.all() else block.x * block.runs.each(wanted)
+        return block.x if wanted.all() else block.x * block.slices.each(wanted)
 
     total = int(fit.n.sum())
     range_rows = max(RANGE_ROWS, total // MOST_RANGES)

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Array, Ints, quietly
+from slr_cli.arrays import Array, Ints, ignoring_float_errors
 from slr_cli.core.moments import Moments
-from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Runs
+from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, GroupSlices
 from slr_cli.errors import OutputError
 
 MEMORY_BYTES = 16 << 20
@@ -27,12 +27,12 @@ class Stored(NamedTuple):
     load: Callable[[], Block]
     measured: tuple[list[int], list[list[float]]] | None  # its groups and their moments, if already taken
 
-    @quietly
+    @ignoring_float_errors
     def moments(self) -> tuple[Ints, Moments]:
         if self.measured:
             return np.array(self.measured[0]), Moments(*np.array(self.measured[1]))
         block = self.load()
-        return block.runs.groups, Moments.of(block)
+        return block.slices.groups, Moments.of(block)
 
 
 class Store:
@@ -81,7 +81,7 @@ class Store:
         )
 
     def _loader(self, block: Block) -> Callable[[], Block]:
-        fields: list[Any] = [block.x, block.y, block.weights, block.places, *block.runs]
+        fields: list[Any] = [block.x, block.y, block.weights, block.places, *block.slices]
         arrays = {at: field for at, field in enumerate(fields) if isinstance(field, np.ndarray)}
         size = sum(array.nbytes for array in arrays.values())
         if self._has_room(size):
@@ -94,13 +94,13 @@ class Store:
             data, loaded = self._read(offset, size), others.copy()
             for at, dtype, length in layout:
                 loaded[at], data = data[:length].view(dtype), data[length:]
-            return Block(Runs(*loaded[4:]), *loaded[:4])
+            return Block(GroupSlices(*loaded[4:]), *loaded[:4])
 
         return load
 
     def add(self, block: Block) -> Stored:
         measured = None
         # Taking the moments now saves loading the block for them; those of many groups are too big to keep.
-        if len(block.x) > SMALL_BLOCK_ROWS * len(block.runs.groups):
-            measured = block.runs.groups.tolist(), np.array(Moments.of(block)).tolist()
+        if len(block.x) > SMALL_BLOCK_ROWS * len(block.slices.groups):
+            measured = block.slices.groups.tolist(), np.array(Moments.of(block)).tolist()
         return Stored(len(block.x), self._loader(block), measured)

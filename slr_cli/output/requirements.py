@@ -32,8 +32,8 @@ def unmet(results: Results, requirements: list[Requirement]) -> list[str]:
         failed = np.flatnonzero(applies & ~holds)
         named = failed[:MOST_NAMED]
         for row, value in zip(named, cells.as_values(name, values[named], is_dated[named]), strict=True):
-            shown = "below 1e-308" if values[row] == 0 and value is None else "undefined" if value is None else value
-            lines.append(f"{results.titles[fits[row]]}: {text} does not hold: {name} is {shown}")
+            listed = "below 1e-308" if values[row] == 0 and value is None else "undefined" if value is None else value
+            lines.append(f"{results.titles[fits[row]]}: {text} does not hold: {name} is {listed}")
         if len(failed) > MOST_NAMED:
             lines.append(f"{text} fails {len(failed) - MOST_NAMED:,} more times")
     return lines

@@ -1,7 +1,7 @@
 """Says what was decided in reading a table, where it was not the plain case."""
 
-from slr_cli.errors import counted, shown
-from slr_cli.reading.rows.classify import RowSorter
+from slr_cli.errors import plural, quoted
+from slr_cli.reading.rows.classify import RowClassifier
 from slr_cli.reading.table.names import listing
 from slr_cli.reading.values.dates import EIGHT_DIGITS, ISO, DateStyle
 from slr_cli.reading.values.parse import Style
@@ -36,13 +36,13 @@ def _style_note(name: str, style: Style) -> list[str]:
     return notes
 
 
-def decisions(sorter: RowSorter) -> list[str]:
-    reader, table = sorter.reader, sorter.reader.table
+def decisions(classifier: RowClassifier) -> list[str]:
+    reader, table = classifier.reader, classifier.reader.table
     grid, layout = table.grid, table.layout
     notes = []
     if table.sheet_count > 1:
         others = f" (also fitting: {listing(list(table.other_sheets))})" if table.other_sheets else ""
-        notes.append(f"sheet {shown(str(grid.sheet))}{others}")
+        notes.append(f"sheet {quoted(str(grid.sheet))}{others}")
     if layout.header is None:
         notes.append(f"no header, data from {grid.line_word} {layout.first_line}" if layout.title_rows else "no header")
     elif layout.title_rows:
@@ -51,8 +51,8 @@ def decisions(sorter: RowSorter) -> list[str]:
         notes.append("row names in the first field")
     for position, style in zip(reader.value_positions, reader.styles, strict=True):
         notes += _style_note(table.name(position), style)
-    if sorter.note_count:
-        lines = lines_in_words(grid.line_word, sorter.note_lines, sorter.note_count)
-        many = f"{counted(sorter.note_count, 'row')} without values: " if sorter.note_count > 10 else ""
+    if classifier.note_count:
+        lines = lines_in_words(grid.line_word, classifier.note_lines, classifier.note_count)
+        many = f"{plural(classifier.note_count, 'row')} without values: " if classifier.note_count > 10 else ""
         notes.append(f"passed over {many}{lines}")
     return list(dict.fromkeys(notes))

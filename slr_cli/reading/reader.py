@@ -7,14 +7,14 @@ from itertools import chain
 from typing import IO, Any
 
 from slr_cli.arrays import Bools
-from slr_cli.errors import shown
+from slr_cli.errors import quoted
 from slr_cli.progress import Progress
 from slr_cli.reading.formats.choose import grids_of
 from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.formats.lines import is_excluded
 from slr_cli.reading.formats.source import Source, on_disk
-from slr_cli.reading.table.selection import Table, Wanted, find_table
-from slr_cli.reading.values.infer_style import Certainty, Role, assumed_style, survey, table_mark
+from slr_cli.reading.table.selection import ColumnSelection, FoundTable, find_table
+from slr_cli.reading.values.infer_style import Certainty, Role, assumed_style, infer_style, table_mark
 from slr_cli.reading.values.parse import DOUBTFUL, TEXT, Parsed, Style, complaint, read_values
 from slr_cli.request import ReadOptions
 
@@ -44,15 +44,15 @@ class _ReadAhead:
 
 
 class Reader:
-    def __init__(self, table: Table, roles: list[Role], options: ReadOptions, stack: ExitStack) -> None:
+    def __init__(self, table: FoundTable, roles: list[Role], options: ReadOptions, stack: ExitStack) -> None:
         self.table, self.options = table, options
         self.value_positions = table.keys + ([] if table.weight is None else [table.weight])
         self.positions = sorted({*self.value_positions, *table.labels})
         self.first_cells: Cells | None = None
         self.chunks = table.grid.chunks(table.layout, self.positions)
-        self.styles = self._survey(roles + [Role(may_shift=False)] * (table.weight is not None), stack)
+        self.styles = self._infer_styles(roles + [Role(may_shift=False)] * (table.weight is not None), stack)
 
-    def _survey(self, roles: list[Role], stack: ExitStack) -> list[Style]:
+    def _infer_styles(self, roles: list[Role], stack: ExitStack) -> list[Style]:
         """Decide the styles from the first block, reading ahead only while one is undecided."""
         assumed = assumed_style(self.table.grid.delimiter, self.options.decimal)
         decided: list[tuple[Style, Certainty]] = [(assumed, Certainty.NO_VALUES)] * len(roles)
@@ -65,7 +65,7 @@ class Reader:
             other_mark = cache(partial(table_mark, cells, self.table.labels))
             for at, (position, role) in enumerate(zip(self.value_positions, roles, strict=True)):
                 if decided[at][1] in UNDECIDED:
-                    found = survey(cells.columns([position])[0], role, assumed, other_mark, self.options)
+                    found = infer_style(cells.columns([position])[0], role, assumed, other_mark, self.options)
                     if decided[at][1] == Certainty.NO_VALUES or found[1] == Certainty.PROVEN:
                         decided[at] = found
             if not any(certainty in UNDECIDED for _, certainty in decided):
@@ -91,7 +91,7 @@ class Reader:
     def locate(self, cells: Cells, at: int, row: int) -> tuple[str, str]:
         """A cell of the value column `at`: its place in words, and its text."""
         position = self.value_positions[at]
-        place = f"{self.table.grid.line_word} {cells.lines[row]}, column {shown(self.table.name(position))}"
+        place = f"{self.table.grid.line_word} {cells.lines[row]}, column {quoted(self.table.name(position))}"
         return place, cells.columns([position])[0].cell(row)
 
     def explain(self, cells: Cells, at: int, parsed: Parsed, row: int) -> str:
@@ -99,14 +99,14 @@ class Reader:
         place, cell = self.locate(cells, at, row)
         is_doubtful = parsed.every_state()[row] == DOUBTFUL
         ways_on = (
-            f"; use --na {shown(cell)} if it marks a missing value, --exclude {cells.lines[row]}, or --skip-invalid"
+            f"; use --na {quoted(cell)} if it marks a missing value, --exclude {cells.lines[row]}, or --skip-invalid"
         )
         return f"{place}: {complaint(cell, self.styles[at], is_doubtful)}{'' if is_doubtful else ways_on}"
 
 
 @contextmanager
 def open_table(
-    source: Source, wanted: Wanted, options: ReadOptions, progress: Progress, copies_rows: bool = False
+    source: Source, wanted: ColumnSelection, options: ReadOptions, progress: Progress, copies_rows: bool = False
 ) -> Iterator[Reader]:
     """With no keys wanted, every column of numbers or dates is one."""
     with source.open(progress) as content, ExitStack() as stack:

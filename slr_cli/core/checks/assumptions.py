@@ -11,11 +11,11 @@ from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.core.checks import diagnostics
 from slr_cli.core.checks.influence import NO_INFLUENCE, Influence, cooks_distance, studentized_squared, top_rows
 from slr_cli.core.distributions import t_critical, t_tail
-from slr_cli.core.estimators.least_squares import FULL_LEVERAGE, Fit, least_squares, solve
+from slr_cli.core.estimators.least_squares import FULL_LEVERAGE, ScaledFit, least_squares, solve
 from slr_cli.core.estimators.standard_errors import independent_rows
 from slr_cli.core.moments import moments_of
-from slr_cli.core.rows import Rows, Runs, pick
-from slr_cli.core.scaling import Frame
+from slr_cli.core.rows import GroupSlices, Rows, pick
+from slr_cli.core.scaling import Scaling
 
 ALPHA = 0.01
 ONE_SIDED_Z, TWO_SIDED_Z = 2.3263, 2.5758  # the normal limits at 1%; no t limit is lower
@@ -39,17 +39,17 @@ class Patterns(NamedTuple):
 
 class Findings(NamedTuple):
     patterns: Patterns
-    wild_rows: Influence
+    outliers: Influence
     is_influential: Bools  # for each wild row; the others are outliers
     slope_without: Floats  # for each group: without its influential row
 
 
-def _has_noise(fit: Fit) -> Bools:
+def _has_noise(fit: ScaledFit) -> Bools:
     """False where the residuals are only the rounding of data saved to 15 digits."""
     return fit.ss_residual > 1e-24 * fit.ss_total
 
 
-def is_series(fit: Fit, is_dated: Bools) -> Bools:
+def is_series(fit: ScaledFit, is_dated: Bools) -> Bools:
     """Whether the rows are in order of x, and x is dates or evenly spaced (a few gaps apart)."""
     low, high = fit.sums.min_step, fit.sums.max_step
     mean_step = (fit.moments.x_max - fit.moments.x_min) / (fit.n - 1)
@@ -57,7 +57,7 @@ def is_series(fit: Fit, is_dated: Bools) -> Bools:
     return ((low >= 0) | (high <= 0)) & (is_dated | is_even)
 
 
-def _patterns(fit: Fit, is_dated: Bools) -> Patterns:
+def _patterns(fit: ScaledFit, is_dated: Bools) -> Patterns:
     n, df = fit.n, fit.df
     bend, fan = diagnostics.curvature_share(fit), diagnostics.variance_share(fit)
     bend = np.where(_has_noise(fit) & (bend >= LEAST_SHARE) & (df * bend > 5 * (1 - bend)), bend, np.nan)
@@ -82,7 +82,7 @@ def _patterns(fit: Fit, is_dated: Bools) -> Patterns:
     return Patterns(is_bent, is_fanned & ~is_bent, is_serial)
 
 
-def _wild_rows(rows: Rows, fit: Fit) -> tuple[Influence, Bools, Floats]:
+def _outliers(rows: Rows, fit: ScaledFit) -> tuple[Influence, Bools, Floats]:
     """The rows beyond the limits, whether each is influential, and each group's limit for an outlier."""
     n, df, sums = fit.n, fit.df, fit.sums
     is_lopsided = (sums.max_leverage > DECISIVE_LEVERAGE) & (n >= DECISIVE_FROM_ROWS) & _has_noise(fit)
@@ -112,7 +112,7 @@ def _wild_rows(rows: Rows, fit: Fit) -> tuple[Influence, Bools, Floats]:
         return np.where(decides(found), 1e40 * (1 + found.leverage), outlying)
 
     wild = top_rows(rows.of_groups(is_suspect), fit, score, MOST_ROWS_NAMED)
-    return wild, decides(wild) & (Runs.of(wild.group).ranks() == 0), outlier_limit
+    return wild, decides(wild) & (GroupSlices.of(wild.group).ranks() == 0), outlier_limit
 
 
 def _without(rows: Rows, groups: Ints, places: Ints) -> Rows:
@@ -122,16 +122,16 @@ def _without(rows: Rows, groups: Ints, places: Ints) -> Rows:
     return rows.of_groups(wanted).view(lambda block: block.where(~np.isin(block.row_places(), places)))
 
 
-def examine(rows: Rows, fit: Fit, frame: Frame) -> Findings:
-    is_dated = frame.x.is_dated
+def examine(rows: Rows, fit: ScaledFit, scaling: Scaling) -> Findings:
+    is_dated = scaling.x.is_dated
     patterns = _patterns(fit, is_dated)
-    wild, is_influential, outlier_limit = _wild_rows(rows, fit)
+    wild, is_influential, outlier_limit = _outliers(rows, fit)
 
     disputed = pick(wild, patterns.found[wild.group])
     if len(disputed.group):
         # A pattern that goes with the wild rows was their doing. One that stays explains all but the wildest.
         rest = _without(rows, disputed.group, disputed.place)
-        remaining = _patterns(least_squares(rest, moments_of(rest), fit.has_intercept, frame), is_dated)
+        remaining = _patterns(least_squares(rest, moments_of(rest), fit.has_intercept, scaling), is_dated)
         patterns = Patterns(*np.array(patterns))
         for pattern, stays in zip(patterns, remaining, strict=True):
             pattern[disputed.group] = stays[disputed.group]

@@ -6,18 +6,18 @@ import numpy as np
 
 from slr_cli.arrays import Floats
 from slr_cli.core.distributions import chi_squared_tail_1, chi_squared_tail_2, f_tail
-from slr_cli.core.estimators.least_squares import Fit
+from slr_cli.core.estimators.least_squares import ScaledFit
 from slr_cli.core.residuals import standardized
-from slr_cli.core.rows import Block, Rows, Runs
-from slr_cli.core.scaling import Frame
+from slr_cli.core.rows import Block, GroupSlices, Rows
+from slr_cli.core.scaling import Scaling
 
 
-def _noise(fit: Fit) -> Floats:
+def _noise(fit: ScaledFit) -> Floats:
     """The residual sum of squares, or NaN where there is no noise to test."""
     return np.where((fit.ss_residual > 0) & (fit.df > 0), fit.ss_residual, np.nan)
 
 
-def curvature_share(fit: Fit) -> Floats:
+def curvature_share(fit: ScaledFit) -> Floats:
     """The share of the residual sum of squares that an added x² would explain."""
     sums, line = fit.sums, fit.line
     # What is left of d² after its own regression on the line's terms.
@@ -30,7 +30,7 @@ def curvature_p(share: Floats, df: Floats) -> Floats:
     return f_tail((df - 1) * share / (1 - share), 1, df - 1)
 
 
-def variance_share(fit: Fit) -> Floats:
+def variance_share(fit: ScaledFit) -> Floats:
     """The R² of the squared residuals on x."""
     sums, n = fit.sums, fit.n
     sxy = sums.rrd - _noise(fit) * sums.d / n
@@ -43,7 +43,7 @@ def breusch_pagan_p(share: Floats, n: Floats) -> Floats:
     return chi_squared_tail_1(n * share)
 
 
-def durbin_watson(fit: Fit) -> Floats:
+def durbin_watson(fit: ScaledFit) -> Floats:
     sums = fit.sums
     return 2 - (2 * sums.lagged + sums.first_r**2 + sums.last_r**2) / _noise(fit)
 
@@ -68,17 +68,17 @@ class _Repeats(NamedTuple):
     @staticmethod
     def of(block: Block, residuals: Floats) -> "_Repeats":
         is_new = np.concatenate(([True], block.x[1:] != block.x[:-1]))
-        is_new[block.runs.starts] = True
+        is_new[block.slices.starts] = True
         level = is_new.cumsum() - 1
         weight = np.bincount(level, block.weights).astype(float)
         mean = np.bincount(level, block.weigh(residuals)) / weight
-        runs: Runs = block.runs
-        first, last = level[runs.starts], level[runs.lasts]
+        slices: GroupSlices = block.slices
+        first, last = level[slices.starts], level[slices.lasts]
         return _Repeats(
             last - first + 1.0,
-            runs.sum(block.weigh((residuals - mean[level]) ** 2)),
-            *(block.x[runs.starts], weight[first], mean[first]),
-            *(block.x[runs.lasts], weight[last], mean[last]),
+            slices.sum(block.weigh((residuals - mean[level]) ** 2)),
+            *(block.x[slices.starts], weight[first], mean[first]),
+            *(block.x[slices.lasts], weight[last], mean[last]),
         )
 
     def merge(self, later: "_Repeats") -> "_Repeats":
@@ -94,7 +94,7 @@ class _Repeats(NamedTuple):
         )
 
 
-def lack_of_fit_p(rows_in_x_order: Rows, fit: Fit) -> Floats:
+def lack_of_fit_p(rows_in_x_order: Rows, fit: ScaledFit) -> Floats:
     """The F test of the line against a separate mean at each x."""
     empty = _Repeats(*np.zeros((len(_Repeats._fields), 1)))._replace(last_x=np.array([np.nan]))
     repeats = rows_in_x_order.total(lambda block: _Repeats.of(block, fit.line.residuals(block)), empty)
@@ -104,7 +104,7 @@ def lack_of_fit_p(rows_in_x_order: Rows, fit: Fit) -> Floats:
     return f_tail((lack / lack_df) / (pure_error / pure_df), lack_df, pure_df)
 
 
-def diagnose(rows: Rows, rows_in_x_order: Rows, fit: Fit, frame: Frame) -> dict[str, Floats]:
+def diagnose(rows: Rows, rows_in_x_order: Rows, fit: ScaledFit, scaling: Scaling) -> dict[str, Floats]:
     def terms(block: Block) -> list[Floats]:
         r = standardized(fit.line.residuals(block), block)
         return [r, r * r * r, np.zeros_like(r) if block.weights is None else np.log(block.weights)]
@@ -115,12 +115,12 @@ def diagnose(rows: Rows, rows_in_x_order: Rows, fit: Fit, frame: Frame) -> dict[
     variance = second - mean**2
     skewness = (third - 3 * mean * second + 2 * mean**3) / variance**1.5
     kurtosis = (fourth - 4 * mean * third + 6 * mean**2 * second - 3 * mean**4) / variance**2
-    log_variance = np.log(second) + 2 * np.log(2) * frame.y.exponent - mean_log_weight
+    log_variance = np.log(second) + 2 * np.log(2) * scaling.y.exponent - mean_log_weight
     deviance = n * (np.log(2 * np.pi) + 1 + log_variance)  # −2 log-likelihood
     return {
         "f": fit.ss_model / (_noise(fit) / fit.df),
-        "ss_model": frame.restore(fit.ss_model, y=2, root_weight=2),
-        "ss_residual": frame.restore(fit.ss_residual, y=2, root_weight=2),
+        "ss_model": scaling.restore(fit.ss_model, y=2, root_weight=2),
+        "ss_residual": scaling.restore(fit.ss_residual, y=2, root_weight=2),
         "aic": deviance + 2 * (fit.parameters + 1),
         "bic": deviance + np.log(n) * (fit.parameters + 1),
         "durbin_watson": durbin_watson(fit),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Floats, Ints
-from slr_cli.core.estimators.least_squares import FULL_LEVERAGE, Fit
-from slr_cli.core.rows import Block, Rows, Runs, pick, stack
+from slr_cli.core.estimators.least_squares import FULL_LEVERAGE, ScaledFit
+from slr_cli.core.rows import Block, GroupSlices, Rows, pick, stack
 
 
 def studentized_squared(drop: Floats, ss_residual: Floats, df: Floats) -> Floats:
@@ -35,15 +35,15 @@ class Influence(NamedTuple):
     cooks_distance: Floats
 
     @staticmethod
-    def of(block: Block, fit: Fit) -> "Influence":
-        runs = block.runs
+    def of(block: Block, fit: ScaledFit) -> "Influence":
+        slices = block.slices
         e = fit.line.residuals(block)
         leverage = fit.line.leverage(block, fit.line.deviations(block) ** 2)
         room = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
         drop = block.weigh(e * e) / room
-        ss_residual, df = runs.each(fit.ss_residual), runs.each(fit.moments.n) - fit.parameters
+        ss_residual, df = slices.each(fit.ss_residual), slices.each(fit.moments.n) - fit.parameters
         return Influence(
-            runs.row_groups(),
+            slices.row_groups(),
             block.row_places(),
             block.x,
             block.y,
@@ -57,7 +57,7 @@ class Influence(NamedTuple):
 NO_INFLUENCE = Influence._make([*np.zeros((2, 0), int), *np.zeros((6, 0))])
 
 
-def top_rows(rows: Rows, fit: Fit, score: Callable[[Influence], Floats], count: int) -> Influence:
+def top_rows(rows: Rows, fit: ScaledFit, score: Callable[[Influence], Floats], count: int) -> Influence:
     """Each group's highest-scoring rows, best first. A row that scores NaN is passed over."""
 
     def best(found: Influence) -> Influence:
@@ -66,7 +66,7 @@ def top_rows(rows: Rows, fit: Fit, score: Callable[[Influence], Floats], count: 
         if len(index) > count and found.group.min() == found.group.max():
             index = np.sort(index[np.argpartition(-scores[index], count)[:count]])
         index = index[np.lexsort((-scores[index], found.group[index]))]
-        return pick(found, index[Runs.of(found.group[index]).ranks() < count])
+        return pick(found, index[GroupSlices.of(found.group[index]).ranks() < count])
 
     kept, waiting = NO_INFLUENCE, []
     for found in rows.map(lambda block: best(Influence.of(block, fit))):
@@ -76,7 +76,7 @@ def top_rows(rows: Rows, fit: Fit, score: Callable[[Influence], Floats], count: 
     return best(stack([kept, *waiting]))
 
 
-def most_influential(rows: Rows, fit: Fit, count: int) -> Influence:
+def most_influential(rows: Rows, fit: ScaledFit, count: int) -> Influence:
     def score(found: Influence) -> Floats:
         return np.where(found.leverage < FULL_LEVERAGE, found.cooks_distance, np.inf)
 

@@ -6,23 +6,23 @@ import numpy as np
 
 from slr_cli.arrays import Bools, Floats
 from slr_cli.core.moments import Moments
-from slr_cli.core.residuals import ResidualSums, Solution, residual_sums
+from slr_cli.core.residuals import ResidualSums, ScaledLine, residual_sums
 from slr_cli.core.rows import Rows
-from slr_cli.core.scaling import Frame
+from slr_cli.core.scaling import Scaling
 
 FULL_LEVERAGE = 1 - 1e-10  # nearer to 1 than this, 1 − leverage is mostly rounding
 
 
-def solve(moments: Moments, has_intercept: bool) -> Solution:
+def solve(moments: Moments, has_intercept: bool) -> ScaledLine:
     about = moments if has_intercept else moments.about_zero()
     slope = about.sxy / about.sxx  # covariance / variance of x
     intercept = about.y_mean - slope * about.x_mean
-    return Solution(slope, intercept, about.x_mean, about.sxx, has_intercept / moments.weight)
+    return ScaledLine(slope, intercept, about.x_mean, about.sxx, has_intercept / moments.weight)
 
 
-class Fit(NamedTuple):
+class ScaledFit(NamedTuple):
     moments: Moments
-    line: Solution
+    line: ScaledLine
     sums: ResidualSums
     has_intercept: bool
     is_exact: Bools
@@ -77,26 +77,26 @@ class Fit(NamedTuple):
         return np.where(self.sums.max_leverage < FULL_LEVERAGE, self.sums.press / self.n, np.nan)
 
 
-def _is_rounding(mse: Floats, moments: Moments, slope: Floats, frame: Frame) -> Bools:
+def _is_rounding(mse: Floats, moments: Moments, slope: Floats, scaling: Scaling) -> Bools:
     """Whether the residuals are no more than the rounding of the data to float64."""
-    x_size = np.maximum(abs(moments.x_min), abs(moments.x_max)) + abs(np.ldexp(frame.x.shift, -frame.x.exponent))
-    y_size = np.maximum(abs(moments.y_min), abs(moments.y_max)) + abs(np.ldexp(frame.y.shift, -frame.y.exponent))
+    x_size = np.maximum(abs(moments.x_min), abs(moments.x_max)) + abs(np.ldexp(scaling.x.shift, -scaling.x.exponent))
+    y_size = np.maximum(abs(moments.y_min), abs(moments.y_max)) + abs(np.ldexp(scaling.y.shift, -scaling.y.exponent))
     rounding = np.finfo(float).eps * (y_size + abs(slope) * x_size)
     rise = abs(slope) * (moments.x_max - moments.x_min)
     limit: Floats = np.minimum(rounding, 1e-9 * rise)
     return mse <= limit**2
 
 
-def evaluate(rows: Rows, moments: Moments, line: Solution, has_intercept: bool, frame: Frame) -> Fit:
+def evaluate(rows: Rows, moments: Moments, line: ScaledLine, has_intercept: bool, scaling: Scaling) -> ScaledFit:
     """Any line, with its residuals summed."""
     sums = residual_sums(rows, line)
-    is_exact = _is_rounding(sums.ee / moments.n, moments, line.slope, frame)
+    is_exact = _is_rounding(sums.ee / moments.n, moments, line.slope, scaling)
     errors = {name: np.where(is_exact, 0, getattr(sums, name)) for name in ("wee", "ee", "abs_e", "press")}
-    return Fit(moments, line, sums._replace(**errors), has_intercept, is_exact)
+    return ScaledFit(moments, line, sums._replace(**errors), has_intercept, is_exact)
 
 
-def least_squares(rows: Rows, moments: Moments, has_intercept: bool, frame: Frame) -> Fit:
-    fit = evaluate(rows, moments, solve(moments, has_intercept), has_intercept, frame)
+def least_squares(rows: Rows, moments: Moments, has_intercept: bool, scaling: Scaling) -> ScaledFit:
+    fit = evaluate(rows, moments, solve(moments, has_intercept), has_intercept, scaling)
     line, sums = fit.line, fit.sums
     # Fitting the residuals in turn wins back the digits that ȳ − slope·x̄ loses when it cancels.
     tilt, lift = sums.wed / line.sxx, sums.we * line.center_leverage

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats, Ints, quietly
+from slr_cli.arrays import Floats, Ints, ignoring_float_errors
 from slr_cli.core.distributions import NORMAL_DF, t_critical
 from slr_cli.core.rows import Block, Rows
 from slr_cli.parallel import ordered_map
@@ -118,7 +118,7 @@ class _PairSlopes:
 
     def _narrow(self, ranks: list[int], low: _Cut, high: _Cut, pivots: list[float]) -> dict[int, float]:
         inner = [pivot for pivot in pivots if low.slope < pivot < high.slope]
-        cuts = [low, *ordered_map(quietly(self.cut), inner), high]
+        cuts = [low, *ordered_map(ignoring_float_errors(self.cut), inner), high]
         found: dict[int, float] = {}
         for left, right in pairwise(cuts):
             here = [rank for rank in ranks if left.below <= rank < right.below and rank not in found]
@@ -165,6 +165,6 @@ def theil_sen(rows: Rows, level: float | None = None) -> TheilSen:
     if blocks := list(rows.map(lambda block: block)):
         whole = Block.joined(blocks)
         del blocks
-        for group, start, count in zip(*whole.runs, strict=True):
+        for group, start, count in zip(*whole.slices, strict=True):
             fits[group] = _fit_one(whole.x[start : start + count], whole.y[start : start + count], z)
     return TheilSen(*fits.T)

@@ -1,6 +1,6 @@
 """The words and colours that all the charts share."""
 
-from slr_cli.errors import counted
+from slr_cli.errors import plural
 from slr_cli.output import wording
 from slr_cli.output.document import harmless, shortened
 from slr_cli.result import Results
@@ -32,7 +32,7 @@ def title(results: Results) -> str:
 
 def subtitle(results: Results, curves_drawn: int) -> str:
     fit, fits = _first_fit(results), int(results.is_ok.sum())
-    rows = counted(int(results.columns["n"][results.is_ok].sum()), "training row" if "test_n" in fit else "row")
+    rows = plural(int(results.columns["n"][results.is_ok].sum()), "training row" if "test_n" in fit else "row")
     if fits > 1:
         first = f"{fits:,} fits" + f" (the first {curves_drawn} lines drawn)" * (curves_drawn < fits)
     else:

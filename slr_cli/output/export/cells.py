@@ -61,7 +61,7 @@ def defused(text: Strings) -> Strings:
     return arrow.where(runs & ~arrow.matches(text, IS_NUMBER), arrow.join([arrow.scalar("'"), text], ""), text)
 
 
-def quoted(text: Strings, delimiter: str) -> Strings:
+def csv_quoted(text: Strings, delimiter: str) -> Strings:
     data = arrow.unpack_strings(text)[1].tobytes()
     special = f'"\r\n{delimiter}'.encode()
     if not any(char in data for char in special):
@@ -77,4 +77,4 @@ def as_lines(rows: Strings, newline: str = "\n") -> memoryview:
 
 def header_line(names: Sequence[str], delimiter: str, newline: str = "\n", defuse: bool = False) -> bytes:
     text = defused(arrow.strings(names)) if defuse else arrow.strings(names)
-    return delimiter.encode().join(arrow.to_bytes(quoted(text, delimiter))) + newline.encode()
+    return delimiter.encode().join(arrow.to_bytes(csv_quoted(text, delimiter))) + newline.encode()

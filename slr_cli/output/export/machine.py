@@ -54,7 +54,7 @@ def _lines(flat: Columns, is_dated: Bools, names: Sequence[str], delimiter: str)
             column = flat.get(name, np.full(len(is_dated), np.nan))[batch]
             text = cells.as_text(name, column, is_dated[batch])
             if column.dtype == object and delimiter == ",":
-                text = cells.quoted(text, delimiter)
+                text = cells.csv_quoted(text, delimiter)
             elif column.dtype == object:
                 for char, spelled in ("\t", "\\t"), ("\r", "\\r"), ("\n", "\\n"):
                     text = arrow.replace(text, char, spelled)

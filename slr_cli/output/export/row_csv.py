@@ -19,15 +19,15 @@ def _render(block: RowBlock, table: RowTable, delimiter: str, defuse: bool) -> m
         texts = [column.text for column in block.columns()]
         is_from_text = table.delimiter is not None
         copied = [
-            cells.quoted(cells.defused(text) if defuse and not is_from_text else text, delimiter) for text in texts
+            cells.csv_quoted(cells.defused(text) if defuse and not is_from_text else text, delimiter) for text in texts
         ]
     appended = []
     for name, values in block.appended.items():
         text = cells.as_text(name, values, table.is_dated)
         if values.dtype == object:
-            text = cells.quoted(cells.defused(text) if defuse else text, delimiter)
+            text = cells.csv_quoted(cells.defused(text) if defuse else text, delimiter)
         elif table.decimal_mark == "," and not (table.is_dated and name.startswith("solved")):
-            text = cells.quoted(arrow.replace(text, ".", ","), delimiter)
+            text = cells.csv_quoted(arrow.replace(text, ".", ","), delimiter)
         appended.append(text)
     rows = arrow.join(copied + appended, delimiter)
     if block.verbatim and len(table.names) > 1 and (is_empty := np.diff(arrow.unpack_strings(copied[0])[0]) == 0).any():

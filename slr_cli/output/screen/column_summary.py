@@ -1,6 +1,6 @@
 """The screen of `slr describe`."""
 
-from slr_cli.errors import counted
+from slr_cli.errors import plural
 from slr_cli.output import wording
 from slr_cli.output.document import Paragraph, Section, Table
 from slr_cli.result import ColumnSummary, Description
@@ -19,14 +19,14 @@ def _statistics(column: ColumnSummary) -> list[str]:
 
 def description_sections(found: Description) -> list[Section]:
     first = found.columns[0]
-    size = f"{counted(first.filled + first.missing + first.unreadable, 'row')}, {counted(len(found.columns), 'column')}"
+    size = f"{plural(first.filled + first.missing + first.unreadable, 'row')}, {plural(len(found.columns), 'column')}"
     layout = [DELIMITERS.get(found.delimiter, f"separated by {found.delimiter}")] if found.delimiter else []
     labels = [f"{at} {column.name}" for at, column in enumerate(found.columns, 1)]
     counts = [
         [column.kind, f"{column.filled:,}", f"{column.missing:,}", f"{column.unreadable:,}"] for column in found.columns
     ]
-    shown = 4 if any(column.unreadable for column in found.columns) else 3
-    kinds = [[label, *row[:shown]] for label, row in zip(labels, counts, strict=True)]
+    listed = 4 if any(column.unreadable for column in found.columns) else 3
+    kinds = [[label, *row[:listed]] for label, row in zip(labels, counts, strict=True)]
     numbers = [
         [label, *_statistics(column)]
         for label, column in zip(labels, found.columns, strict=True)
@@ -37,7 +37,7 @@ def description_sections(found: Description) -> list[Section]:
             Paragraph(f"{found.source}: {size}", "title"),
             *([Paragraph("; ".join(layout + found.facts))] if layout or found.facts else []),
         ],
-        [Table(["column", *["kind", "count", "missing", "unreadable"][:shown]], kinds)],
+        [Table(["column", *["kind", "count", "missing", "unreadable"][:listed]], kinds)],
         [Table(["column", "mean", "variance", "minimum", "maximum"], numbers)] if numbers else [],
         [Paragraph(f"Warning: {column.problem}", "warning") for column in found.columns if column.problem],
     ]

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from slr_cli import fields
-from slr_cli.errors import counted
+from slr_cli.errors import plural
 from slr_cli.output import wording
 from slr_cli.output.document import Paragraph, Section, Table
 from slr_cli.output.screen.answers import why_no_interval
@@ -122,7 +122,7 @@ def note_lines(results: Results) -> list[str]:
         if note:
             sources.setdefault(note, {})[source_in_words(source)] = None
     return [
-        f"{next(iter(names)) if len(names) == 1 else counted(len(names), 'file')} read with: {note}"
+        f"{next(iter(names)) if len(names) == 1 else plural(len(names), 'file')} read with: {note}"
         for note, names in sources.items()
     ]
 
@@ -136,8 +136,8 @@ def _heading(results: Results, fit: wording.Record) -> Section:
     by = ", ".join(
         name.removeprefix(fields.group_field("")) for name in columns if name.startswith(fields.group_field(""))
     )
-    source = source_in_words(sources.pop()) if len(sources) == 1 else counted(len(sources), "file")
-    fits = counted(int(results.is_ok.sum()), "fit")
+    source = source_in_words(sources.pop()) if len(sources) == 1 else plural(len(sources), "file")
+    fits = plural(int(results.is_ok.sum()), "fit")
     counts = f"{source}{f' by {by}' if by else ''}: {fits} of {np.nansum(columns['n']):,.0f} rows"
     if "n_dropped" in columns:
         counts += f", {wording.count(dropped) if (dropped := np.nansum(columns['n_dropped'])) else 'none'} dropped"

@@ -2,7 +2,7 @@
 
 import math
 
-from slr_cli.errors import counted
+from slr_cli.errors import plural
 from slr_cli.output import wording
 from slr_cli.output.diagnosis import diagnosis_sections
 from slr_cli.output.document import Paragraph, Section, Table, shortened
@@ -22,9 +22,9 @@ def _heading(fit: Record, results: Results) -> Section:
     section: Section = [Paragraph(wording.equation(fit, model), "title")]
     if model.log_y:
         section.append(Paragraph(f"that is, {wording.curve(fit, model)}"))
-    rows = f"{counted(int(fit['n']), 'row')} used"
+    rows = f"{plural(int(fit['n']), 'row')} used"
     if "test_n" in fit:
-        rows = f"{counted(int(fit['n']), 'row')} to train, {fit['test_n']:,.0f} to test"
+        rows = f"{plural(int(fit['n']), 'row')} to train, {fit['test_n']:,.0f} to test"
     if "n_dropped" in fit:
         rows += f", {wording.count(fit['n_dropped']) if fit['n_dropped'] else 'none'} dropped"
     title = source_in_words(fit["source"]) + f", {results.titles[0]}" * (results.titles[0] != fit["source"])

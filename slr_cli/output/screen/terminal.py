@@ -69,7 +69,7 @@ def emit(data: bytes | memoryview) -> None:
             rest = rest[sys.stdout.buffer.write(rest) :]
 
 
-def complain(*lines: str) -> None:
+def print_error(*lines: str) -> None:
     with suppress(OSError):
         sys.stderr.write(_encodable("".join(f"{harmless(line)}\n" for line in lines), sys.stderr))
         sys.stderr.flush()

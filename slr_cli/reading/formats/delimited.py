@@ -11,12 +11,12 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Bools, Ints
 from slr_cli.arrow import Strings
-from slr_cli.errors import counted
+from slr_cli.errors import plural
 from slr_cli.reading import limits
 from slr_cli.reading.formats.grid import Cells, Column, Fault, Grid, Layout, Row
 from slr_cli.reading.formats.lines import Chunk, from_line, not_text
 from slr_cli.reading.formats.quotes import whole_records
-from slr_cli.reading.formats.tokenizer import Fields, tabs_for_gaps
+from slr_cli.reading.formats.tokenizer import FieldScan, tabs_for_gaps
 from slr_cli.reading.values.spelling import is_value
 
 # Not a spreadsheet's error value, and not an identifier such as #12.
@@ -84,7 +84,7 @@ class DelimitedGrid(Grid):
     def _aligned_cells(self, line: str) -> list[str]:
         line = (line.lstrip().lstrip("#") if COMMENT.match(line) else line).strip()
         if '"' in line and self.least_gap == 1:
-            return [quoted or word for quoted, word in QUOTED_OR_WORD.findall(line)]
+            return [inside or word for inside, word in QUOTED_OR_WORD.findall(line)]
         return GAPS[self.least_gap].split(line)
 
     def _record(self, index: int, line: str) -> tuple[list[str], int]:
@@ -129,14 +129,14 @@ class DelimitedGrid(Grid):
 
 class DelimitedCells(Cells):
     def __init__(self, chunk: Chunk, delimiter: str, layout: Layout, is_aligned: bool) -> None:
-        self._scan = partial(Fields, chunk, delimiter, len(layout.names))
+        self._scan = partial(FieldScan, chunk, delimiter, len(layout.names))
         self.is_verbatim = not is_aligned
         # Without a delimiter for each cell, or with a name short, a missing cell shifts those after it.
         fault = _fault(self._fields, layout.names, needs_every_field=is_aligned or layout.has_row_names)
         super().__init__(self._fields.lines, len(layout.names), fault)
 
     @cached_property
-    def _fields(self) -> Fields:
+    def _fields(self) -> FieldScan:
         return self._scan()
 
     def _parse(self, position: int) -> Column:
@@ -153,7 +153,7 @@ class DelimitedCells(Cells):
         vars(self).pop("_fields", None)
 
 
-def _fault(fields: Fields, names: list[str], needs_every_field: bool) -> Fault | None:
+def _fault(fields: FieldScan, names: list[str], needs_every_field: bool) -> Fault | None:
     if fields.lasts is None:
         return None
     lines, counts, width = fields.lines, fields.counts, len(names)
@@ -163,7 +163,7 @@ def _fault(fields: Fields, names: list[str], needs_every_field: bool) -> Fault |
     def explain(row: int) -> str:
         line, count = lines[row], int(counts[row])
         cure = "quote cells that hold the delimiter" if count > width else "mark empty cells NA"
-        return f"line {line} has {counted(count, 'field')}, not {width}; {cure}, or use --exclude {line}"
+        return f"line {line} has {plural(count, 'field')}, not {width}; {cure}, or use --exclude {line}"
 
     return Fault(broken, explain) if broken.any() else None
 

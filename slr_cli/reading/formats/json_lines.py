@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
 from typing import Any
 
-from slr_cli.errors import InputError, shown
+from slr_cli.errors import InputError, quoted
 from slr_cli.reading import limits
 from slr_cli.reading.formats.delimited import Text
 from slr_cli.reading.formats.grid import Cells, Column, Grid, Layout, Row, TypedCells, ValueColumn, spell
@@ -56,7 +56,7 @@ class JsonLinesGrid(Grid):
         if self.copies_rows:
             for key in set(chain.from_iterable(objects)) - set(self.keys):
                 line = chunk.first_line + next(at for at, fields in enumerate(objects) if key in fields)
-                raise InputError(f"line {line} has a new key, {shown(key)}; put it in the first line too")
+                raise InputError(f"line {line} has a new key, {quoted(key)}; put it in the first line too")
 
         def column(position: int) -> Column:
             return ValueColumn([*map(dict.get, objects, repeat(self.keys[position]))])

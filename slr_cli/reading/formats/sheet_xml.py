@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from slr_cli.errors import InputError, shown
+from slr_cli.errors import InputError, quoted
 from slr_cli.reading import limits
 
 Place = tuple[int, int]  # row from 1, column from 0
@@ -42,7 +42,7 @@ def _check_extent(sheet: str, rows: int, columns: int, filled: int) -> None:
     extent = rows * columns
     if extent > (limits.SPARSE_SHEET_CELLS if extent > 20 * filled else limits.SHEET_CELLS):
         raise InputError(
-            f"sheet {shown(sheet)} reaches to row {rows} and column {column_letters(columns - 1)}, past the limit "
+            f"sheet {quoted(sheet)} reaches to row {rows} and column {column_letters(columns - 1)}, past the limit "
             "on a sheet's extent; clear any stray cells out there, or save the table as CSV"
         )
 

@@ -55,7 +55,7 @@ class FieldColumn(ArrowColumn):
         return None if values is None else values[::2].copy()
 
 
-class Fields:
+class FieldScan:
     def __init__(self, chunk: Chunk, delimiter: str, width: int) -> None:
         self.data, self.delimiter, self.width = chunk.data, delimiter, width
         self.codes = np.frombuffer(chunk.data, np.uint8)

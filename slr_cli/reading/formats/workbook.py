@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from slr_cli.errors import InputError, shown
+from slr_cli.errors import InputError, quoted
 from slr_cli.reading import limits
 from slr_cli.reading.formats import sheet_xml
 from slr_cli.reading.formats.grid import Cells, Column, Fault, Grid, Layout, Row, TypedCells, ValueColumn, spell
@@ -127,6 +127,6 @@ def sheet_grids(file: IO[bytes], wanted: str | None) -> list[Grid]:
     if wanted is not None:
         chosen = [name for name in names if name == wanted] or [n for n in names if loose(n) == loose(wanted)]
         if not chosen:
-            raise InputError(f"there is no sheet {shown(wanted)}; the sheets are {', '.join(map(shown, names))}")
+            raise InputError(f"there is no sheet {quoted(wanted)}; the sheets are {', '.join(map(quoted, names))}")
         names = chosen[:1]
     return [SheetGrid(book, name, inspect) for name in names]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Bools, Floats, Ints, quietly
+from slr_cli.arrays import Bools, Floats, Ints, ignoring_float_errors
 from slr_cli.errors import InputError
 from slr_cli.parallel import WORKERS, ordered_map
 from slr_cli.reading.formats.grid import Cells
@@ -20,7 +20,7 @@ LONGEST_NOTE = 4  # blocks; rows without values that run on longer than this are
 NOTE_LINES_KEPT = 10
 
 
-class Part(NamedTuple):
+class ParsedBlock(NamedTuple):
     """A block of rows. Blank rows, notes and totals are not counted; a counted row may still lack a value."""
 
     cells: Cells
@@ -39,7 +39,7 @@ class _Block(NamedTuple):
     sums: Floats  # of each key column, and then how many values each has
 
 
-@quietly
+@ignoring_float_errors
 def _parse(reader: Reader, chunk: Any) -> _Block:
     cells = reader.split(chunk)
     parsed = reader.parse(cells)
@@ -68,7 +68,7 @@ def _has_label(cells: Cells, row: int, pattern: str) -> bool:
     return any(totals.is_label(column.cell(row), pattern) for column in cells.all_columns())
 
 
-class RowSorter:
+class RowClassifier:
     def __init__(self, reader: Reader, is_lenient: bool = False) -> None:
         self.reader = reader
         self.is_lenient = is_lenient  # let unreadable cells through, to be counted
@@ -131,7 +131,7 @@ class RowSorter:
         if problems:
             raise InputError(min(problems, key=lambda problem: problem[0])[1])
 
-    def _settle(self, block: _Block, is_last: bool = False) -> Part:
+    def _settle(self, block: _Block, is_last: bool = False) -> ParsedBlock:
         """Rows without values are notes if they come before the table's first data row or after its last."""
         cells, is_data, has_data = block.cells, block.is_data, bool(block.is_data.any())
         end = len(is_data) - int(is_data[::-1].argmax()) if is_last and has_data else len(is_data) * (not is_last)
@@ -146,9 +146,11 @@ class RowSorter:
         if is_last and has_data and not self.reader.options.keep_total and self._ends_in_total(block):
             self.total_line, counted[end - 1] = int(cells.lines[end - 1]), False
         self._refuse_faults(block, counted)
-        return Part(cells, block.parsed, counted, self.groups.number(*block.labels, counted) if block.labels else None)
+        return ParsedBlock(
+            cells, block.parsed, counted, self.groups.number(*block.labels, counted) if block.labels else None
+        )
 
-    def parts(self, workers: int = WORKERS) -> Iterator[Part]:
+    def blocks(self, workers: int = WORKERS) -> Iterator[ParsedBlock]:
         """The last block with data is held back, since what ends it may be a total or a footnote."""
         reader = self.reader
         held: list[_Block] = []

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from slr_cli.arrays import Floats, quietly
+from slr_cli.arrays import Floats, ignoring_float_errors
 
 TOTAL = (
     r"(?i)\W*(?:(?:grand|sub|overall)[ -]?)?(?:totals?|totaal|totale|totalt|sum|summe|somme|suma|soma|summa|"
@@ -27,7 +27,7 @@ def _gaps(values: Floats, expected: Floats) -> Floats:
     return np.where(expected != 0, abs(values / expected - 1), np.inf)
 
 
-@quietly
+@ignoring_float_errors
 def is_total(row: Floats, sums: Floats, other_rows: int, is_labelled: Callable[[], bool]) -> bool:
     gaps = _gaps(row, sums)
     is_sum, is_zero_sum = gaps < 1e-12, (row == 0) & (abs(sums) < 1e-9)
@@ -36,7 +36,7 @@ def is_total(row: Floats, sums: Floats, other_rows: int, is_labelled: Callable[[
     return other_rows >= 2 and bool((gaps < ROUNDING).any()) and is_labelled()
 
 
-@quietly
+@ignoring_float_errors
 def closing_summary(last_rows: Floats, sums: Floats, counts: Floats, has_label: HasLabel) -> int | None:
     """The first of the table's closing rows that is a labelled total, subtotal or mean of rows above it."""
     from_here = np.nancumsum(last_rows[:, ::-1], axis=1)[:, ::-1]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from slr_cli.errors import InputError, shown
+from slr_cli.errors import InputError, quoted
 
 MOST_NAMES_LISTED = 12
 
@@ -43,7 +43,7 @@ def matching(selector: str, names: list[str]) -> list[int]:
 
 def listing(names: list[str]) -> str:
     more = f" and {len(names) - MOST_NAMES_LISTED:,} more" if len(names) > MOST_NAMES_LISTED else ""
-    return ", ".join(map(shown, names[:MOST_NAMES_LISTED])) + more
+    return ", ".join(map(quoted, names[:MOST_NAMES_LISTED])) + more
 
 
 def no_such_column(selector: str, names: list[str], is_text: bool) -> InputError:
@@ -55,9 +55,9 @@ def no_such_column(selector: str, names: list[str], is_text: bool) -> InputError
     nearest = sorted(filter(None, names), key=distance)
     if not nearest:
         return InputError(
-            f"there is no column {shown(selector)}: the table has no header, so name columns by their "
+            f"there is no column {quoted(selector)}: the table has no header, so name columns by their "
             f"position, 1 to {len(names)}"
         )
     is_foreign = is_text and not (selector + "".join(names)).isascii()
     hint = " (if they look garbled, set --encoding)" if is_foreign else ""
-    return InputError(f"there is no column {shown(selector)}; the columns are {listing(nearest)}{hint}")
+    return InputError(f"there is no column {quoted(selector)}; the columns are {listing(nearest)}{hint}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from slr_cli.errors import InputError, shown
+from slr_cli.errors import InputError, quoted
 from slr_cli.reading import limits
 from slr_cli.reading.formats.grid import Grid, Layout
 from slr_cli.reading.table import header, names
@@ -14,7 +14,7 @@ from slr_cli.reading.values.spelling import Kind, is_value, kind_of
 from slr_cli.request import ReadOptions
 
 
-class Wanted(NamedTuple):
+class ColumnSelection(NamedTuple):
     keys: tuple[str | None, ...] = ()  # x and y, whose values make a row data; None is for slr to choose
     roles: tuple[Role, ...] = ()
     labels: tuple[str, ...] = ()
@@ -28,7 +28,7 @@ class Wanted(NamedTuple):
         return [selector for selector in (*self.keys, *self.labels, weight) if selector is not None]
 
 
-class Table(NamedTuple):
+class FoundTable(NamedTuple):
     grid: Grid
     layout: Layout
     keys: list[int]
@@ -70,7 +70,7 @@ def _position(selector: str, found: Candidate, holds_values: bool) -> int:
         usable = [at for at in positions if any(is_usable("".join(row.cells[at : at + 1])) for row in found.sample)]
         if len(usable) > 1:
             places = " and ".join(str(at + 1 - found.shift) for at in usable)
-            raise InputError(f"more than one column is named {shown(selector)}; choose by position: {places}")
+            raise InputError(f"more than one column is named {quoted(selector)}; choose by position: {places}")
         positions = usable or positions
     return positions[0]
 
@@ -89,7 +89,7 @@ def _chosen_keys(given: list[int | None], taken: list[int], found: Candidate) ->
     return [free.pop(0) if at is None else at for at in given]
 
 
-def _resolve(found: Candidate, wanted: Wanted) -> Table:
+def _resolve(found: Candidate, wanted: ColumnSelection) -> FoundTable:
     if len(found.layout.names) > limits.COLUMNS:
         raise InputError(f"the table has over {limits.COLUMNS:,} columns, the limit; cut it down to those you need")
     given = [None if key is None else _position(key, found, True) for key in wanted.keys]
@@ -103,10 +103,10 @@ def _resolve(found: Candidate, wanted: Wanted) -> Table:
         keys = _chosen_keys(given, labels + ([] if weight is None else [weight]), found)
     else:
         keys = [at for at in given if at is not None]
-    return Table(found.grid, found.layout, keys, labels, weight)
+    return FoundTable(found.grid, found.layout, keys, labels, weight)
 
 
-def _best_by_names(grids: list[Grid], wanted: Wanted, options: ReadOptions) -> Candidate | None:
+def _best_by_names(grids: list[Grid], wanted: ColumnSelection, options: ReadOptions) -> Candidate | None:
     key_count = len(wanted.keys) - wanted.keys.count(None)
     best, best_rank = None, (False, False, False)
     for grid in grids:
@@ -124,7 +124,7 @@ def _best_by_shape(grids: list[Grid], options: ReadOptions) -> Candidate | None:
     return max(found, key=header.likelihood, default=None)
 
 
-def _best(grids: list[Grid], wanted: Wanted, options: ReadOptions) -> Candidate | None:
+def _best(grids: list[Grid], wanted: ColumnSelection, options: ReadOptions) -> Candidate | None:
     """The best reading of one sheet or text."""
     positions = [names.as_position(selector) for selector in wanted.selectors]
     if grids[0].has_fixed_header:
@@ -137,23 +137,25 @@ def _best(grids: list[Grid], wanted: Wanted, options: ReadOptions) -> Candidate 
     return shaped
 
 
-def _outcome(found: Candidate, wanted: Wanted, names_sheet: bool) -> Table | InputError:
+def _outcome(found: Candidate, wanted: ColumnSelection, names_sheet: bool) -> FoundTable | InputError:
     try:
         return _resolve(found, wanted)
     except InputError as error:
-        hint = f" (on sheet {shown(str(found.grid.sheet))}; --sheet picks another)" * names_sheet
+        hint = f" (on sheet {quoted(str(found.grid.sheet))}; --sheet picks another)" * names_sheet
         return InputError(f"{error}{hint}")
 
 
-def _tables(sheets: list[list[Grid]], wanted: Wanted, options: ReadOptions) -> Iterator[Table]:
+def _tables(sheets: list[list[Grid]], wanted: ColumnSelection, options: ReadOptions) -> Iterator[FoundTable]:
     """The table of each sheet that fits. Failing any, the likeliest sheet's table or the reason it has none."""
-    fallback: Table | InputError | None = InputError("there is no data in it")
+    fallback: FoundTable | InputError | None = InputError("there is no data in it")
     fallback_rank = False, -1
     is_by_name = None not in wanted.keys and None in map(names.as_position, wanted.selectors)
     for found in filter(None, (_best(grids, wanted, options) for grids in sheets)):
         outcome = _outcome(found, wanted, len(sheets) > 1)
         has_columns = all(names.matching(selector, found.own_names) for selector in wanted.selectors)
-        if isinstance(outcome, Table) and (len(found.sample) > 1 or (is_by_name and found.grid.has_hidden_values())):
+        if isinstance(outcome, FoundTable) and (
+            len(found.sample) > 1 or (is_by_name and found.grid.has_hidden_values())
+        ):
             fallback = None
             yield outcome
         elif fallback and (has_columns, len(found.sample)) > fallback_rank:
@@ -166,7 +168,7 @@ def _tables(sheets: list[list[Grid]], wanted: Wanted, options: ReadOptions) -> I
         yield fallback
 
 
-def find_table(grids: list[Grid], wanted: Wanted, options: ReadOptions) -> Table:
+def find_table(grids: list[Grid], wanted: ColumnSelection, options: ReadOptions) -> FoundTable:
     is_workbook = not grids or grids[0].sheet is not None
     tables = _tables([[grid] for grid in grids] if is_workbook else [grids], wanted, options)
     table, others = next(tables), []

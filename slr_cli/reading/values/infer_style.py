@@ -151,7 +151,7 @@ def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions)
     return style._replace(origin=values[0] // 1e6 * 1e6)
 
 
-def survey(
+def infer_style(
     column: Column, role: Role, assumed: NumberStyle, other_mark: Callable[[], str], options: ReadOptions
 ) -> tuple[Style, Certainty]:
     """`other_mark` gives the decimal mark of the rest of the table."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli import arrow
-from slr_cli.errors import InputError, UsageError, shown
+from slr_cli.errors import InputError, UsageError, quoted
 from slr_cli.reading.formats.grid import ArrowColumn
 from slr_cli.reading.values import dates
 from slr_cli.reading.values.date_shapes import date_formats
@@ -22,7 +22,7 @@ def _read(text: str, style: Style) -> float:
     return float(read_values(ArrowColumn(arrow.strings([text])), style, ()).values[0])
 
 
-class Typed(NamedTuple):
+class LiteralValue(NamedTuple):
     text: str
     number: float  # NaN if it is not one
     remainder: float  # what float64 cannot hold of the number
@@ -39,7 +39,7 @@ class Typed(NamedTuple):
         return readings.pop() if len(readings) == 1 else self.instants.get(family, math.nan)
 
 
-def read_typed(flag: str, text: str, options: ReadOptions, may_be_date: bool) -> Typed:
+def read_literal(flag: str, text: str, options: ReadOptions, may_be_date: bool) -> LiteralValue:
     shapes = shapes_of(arrow.strings([text]))
     spelling = shapes.spellings[shapes.codes[0]]
     number, remainder = math.nan, 0.0
@@ -61,5 +61,5 @@ def read_typed(flag: str, text: str, options: ReadOptions, may_be_date: bool) ->
         readings = readings if math.isnan(given) else {str(options.date_format): given}
     instants = {family: instant for family, instant in readings.items() if may_be_date and math.isfinite(instant)}
     if math.isnan(number) and not instants:
-        raise UsageError(f"{flag} needs a number{' or a date' * may_be_date}, not {shown(text)}")
-    return Typed(text, number, remainder, instants, bool(spelling.two_way and not options.decimal))
+        raise UsageError(f"{flag} needs a number{' or a date' * may_be_date}, not {quoted(text)}")
+    return LiteralValue(text, number, remainder, instants, bool(spelling.two_way and not options.decimal))

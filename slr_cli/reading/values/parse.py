@@ -8,7 +8,7 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Floats, Ints
 from slr_cli.arrow import Strings
-from slr_cli.errors import shown
+from slr_cli.errors import quoted
 from slr_cli.reading.formats.grid import ArrowColumn, Column
 from slr_cli.reading.values import dates, numbers
 from slr_cli.reading.values.date_shapes import date_formats
@@ -134,7 +134,7 @@ def _number_complaint(cell: str, spelling: Spelling, style: NumberStyle, is_doub
         return "is not a number" + " (if x is dates or times, give its --date-format)" * may_be_date
     if spelling.unit != style.unit:
         return (
-            f"lacks the column's unit, {shown(style.unit)}"
+            f"lacks the column's unit, {quoted(style.unit)}"
             if style.unit
             else "has a unit or mark that other cells lack"
         )
@@ -142,12 +142,12 @@ def _number_complaint(cell: str, spelling: Spelling, style: NumberStyle, is_doub
         return "has a currency that the rest of the column does not"
     if style.reads(spelling) and "e" in cell.lower():
         return "is too large for float64"
-    return f"does not fit the column's decimal mark, {shown(style.mark)} (--decimal sets it)"
+    return f"does not fit the column's decimal mark, {quoted(style.mark)} (--decimal sets it)"
 
 
 def complaint(cell: str, style: Style, is_doubtful: bool) -> str:
     """Why a cell has no value, as a sentence about it."""
     spelling = spelling_of(cell.encode().translate(TO_SHAPE))
     if isinstance(style, DateStyle):
-        return f"{shown(cell)} {_date_complaint(spelling, style, is_doubtful)}"
-    return f"{shown(cell)} {_number_complaint(cell, spelling, style, is_doubtful)}"
+        return f"{quoted(cell)} {_date_complaint(spelling, style, is_doubtful)}"
+    return f"{quoted(cell)} {_number_complaint(cell, spelling, style, is_doubtful)}"

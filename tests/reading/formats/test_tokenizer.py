@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from slr_cli.errors import InputError
 from slr_cli.reading.formats.lines import Chunk
-from slr_cli.reading.formats.tokenizer import Fields
+from slr_cli.reading.formats.tokenizer import FieldScan
 from tests.helpers import XY, assert_five
 
 BARE = st.from_regex(r'([a1 ][a1 "]{0,3})?', fullmatch=True)
@@ -23,7 +23,7 @@ def test_cells_and_lines_equal_those_of_the_csv_module(records, end):
     for row in reader:
         expected.append([*row, "", "", ""][:3])
         lines.append(reader.line_num + 1)
-    fields = Fields(Chunk(text.encode(), 1, reader.line_num), ",", 3)
+    fields = FieldScan(Chunk(text.encode(), 1, reader.line_num), ",", 3)
     assert [*map(list, zip(*(fields.column(at).text.to_pylist() for at in range(3)), strict=True))] == expected
     assert list(fields.lines) == lines[:-1]
 
@@ -46,4 +46,4 @@ def test_a_quote_never_closed_names_its_line(slr, small_blocks, size, later):
 
 def test_a_stray_quote_does_not_swallow_rows():
     with pytest.raises(InputError, match="line 8"):
-        Fields(Chunk(b'1,"a\n2,b\n3,"c\n', 8, 3), ",", 2)
+        FieldScan(Chunk(b'1,"a\n2,b\n3,"c\n', 8, 3), ",", 2)
