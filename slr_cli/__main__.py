@@ -1,13 +1,11 @@
-"""The entry point of `slr` and of `python -m slr_cli`."""
+"""The entry point of `slr` and of `python -m slr_cli`. Whatever changes the whole process is done here alone."""
 
-import atexit
 import gc
 import os
 import sys
-from contextlib import suppress
 
 
-def main() -> None:
+def _tune_process() -> None:
     # A run is mostly imports, which make objects but no garbage.
     gc.set_threshold(200_000)
     # BLAS's threads would compete with the reader's, and their number would change the last digit of a sum.
@@ -16,6 +14,19 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Freeing one large block teaches glibc to reuse smaller ones, instead of mapping each afresh.
     bytes(8 << 20)
+
+
+def _discard_unwritable_output() -> None:
+    """The failure has been reported, and Python would report it again as it exits."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def main() -> None:
+    _tune_process()
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))
     try:
         from slr_cli.cli.main import run
@@ -23,12 +34,9 @@ def main() -> None:
         code = run(sys.argv[1:])
     except KeyboardInterrupt:
         code = 130
-    atexit._run_exitfuncs()
-    for stream in sys.stdout, sys.stderr:
-        with suppress(OSError):
-            stream.flush()
-    # Every file is closed by now, and tearing down NumPy and Arrow would add a tenth to a small fit.
-    os._exit(code)
+    _discard_unwritable_output()
+    gc.freeze()  # spares the last collection, which would go through every imported object
+    sys.exit(code)
 
 
 if __name__ == "__main__":
