@@ -19,13 +19,3 @@ class UsageError(SlrError):
 
 class ClosedPipe(Exception):
     """Whoever read the output has had enough."""
-
-
-def quoted(text: str, limit: int = 60) -> str:
-    """A user's text as it is quoted in a message."""
-    text = text.strip()
-    return f"'{text if len(text) <= limit else text[: limit - 1] + '…'}'"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

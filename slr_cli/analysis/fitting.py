@@ -20,8 +20,8 @@ from slr_cli.core.scaling import Scaling, is_blurred
 from slr_cli.core.summary import Statistics
 from slr_cli.data.dataset import Dataset
 from slr_cli.data.ordering import in_x_order
-from slr_cli.errors import plural, quoted
 from slr_cli.request import MICROSECONDS, FitRequest
+from slr_cli.wording import plural, quoted
 
 
 class Fitted(NamedTuple):

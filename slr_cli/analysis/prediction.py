@@ -16,7 +16,7 @@ from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import Values, predict, solve_for_x
 from slr_cli.core.rows import pick
 from slr_cli.data.loaded_file import Tally
-from slr_cli.errors import InputError, plural, quoted
+from slr_cli.errors import InputError
 from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions, lines_in_words
 from slr_cli.reading.formats.source import Source, size_of
@@ -27,6 +27,7 @@ from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.infer_style import Role
 from slr_cli.request import ReadOptions
 from slr_cli.result import Notice, Results, RowBlock, RowTable
+from slr_cli.wording import plural, quoted
 
 NO_VALUE, NO_LINE, NO_ANSWER, OUTSIDE = range(4)
 REMARKS = {

@@ -11,11 +11,12 @@ from slr_cli.arrays import Bools, Floats
 from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import Answer, FittedLine, Values, predict, solve_for_x
 from slr_cli.core.rows import pick
-from slr_cli.errors import UsageError, quoted
+from slr_cli.errors import UsageError
 from slr_cli.reading.values.literals import LiteralValue, read_literal
 from slr_cli.reading.values.parse import Style
 from slr_cli.request import DAY, ModelOptions, ReadOptions
 from slr_cli.result import Columns, Notice
+from slr_cli.wording import quoted
 
 
 class Questions(NamedTuple):

@@ -8,11 +8,11 @@ import numpy as np
 from slr_cli.analysis.fitting import Fitted
 from slr_cli.data.dataset import Dataset, FitGroup
 from slr_cli.data.loaded_file import LINES_NAMED, LoadedFile
-from slr_cli.errors import plural, quoted
 from slr_cli.reading.decisions import lines_in_words
 from slr_cli.reading.rows.groups import NO_LABEL
 from slr_cli.request import FitRequest, ModelOptions
 from slr_cli.result import Notice
+from slr_cli.wording import plural, quoted
 
 Addressed = Iterator[tuple[int, Notice]]  # each with the fit that it concerns
 

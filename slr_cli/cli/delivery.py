@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from slr_cli.cli.options import extension
-from slr_cli.output.document import Section, lines_of
+from slr_cli.document import Section
 from slr_cli.output.export.files import Outputs
 from slr_cli.output.screen import terminal
+from slr_cli.output.screen.layout import lines_of
 from slr_cli.output.screen.many_fits import note_lines, sections_of, warning_lines
 from slr_cli.request import STDOUT
 from slr_cli.result import Results, RowTable

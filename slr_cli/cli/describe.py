@@ -21,9 +21,9 @@ def describe(**flags: Any) -> None:
     path, reading = options.one_input(flags["file"]), options.read_options(flags)
 
     from slr_cli.analysis import describing
-    from slr_cli.output.document import lines_of
     from slr_cli.output.screen import terminal
     from slr_cli.output.screen.column_summary import description_sections
+    from slr_cli.output.screen.layout import lines_of
 
     with terminal.progress_bar() as progress:
         found = describing.describe(path, reading, progress)

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from slr_cli.analysis.run import Study, study
 from slr_cli.cli import delivery
 from slr_cli.cli.options import Flags, extension
-from slr_cli.output.document import Section
+from slr_cli.document import Section
 from slr_cli.output.export.files import Outputs
 from slr_cli.output.screen import terminal
 from slr_cli.progress import Progress

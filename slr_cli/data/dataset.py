@@ -13,7 +13,6 @@ from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Rows, merged
 from slr_cli.data.loaded_file import LINE_BITS, LoadedFile
 from slr_cli.data.store import Store, Stored
-from slr_cli.errors import quoted
 from slr_cli.parallel import WORKERS, ordered_map
 from slr_cli.progress import Progress
 from slr_cli.reading import limits
@@ -21,6 +20,7 @@ from slr_cli.reading.formats.source import Source, size_of
 from slr_cli.reading.rows.groups import Label
 from slr_cli.reading.table.names import loose
 from slr_cli.request import FitRequest
+from slr_cli.wording import quoted
 
 
 class FitGroup(NamedTuple):

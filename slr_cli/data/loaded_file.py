@@ -7,7 +7,7 @@ import numpy as np
 from slr_cli.arrays import Bools, Floats, Ints, ignoring_float_errors
 from slr_cli.core.rows import Block, GroupSlices
 from slr_cli.data.store import Store, Stored
-from slr_cli.errors import InputError, quoted
+from slr_cli.errors import InputError
 from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import Source
@@ -19,6 +19,7 @@ from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.infer_style import Role
 from slr_cli.reading.values.parse import Style
 from slr_cli.request import FitRequest
+from slr_cli.wording import quoted
 
 LINE_BITS = 36  # a row's place is its file's number, then its line in this many bits
 LINES_NAMED = 5

@@ -2,10 +2,10 @@
 
 import math
 
-from slr_cli.output import wording
-from slr_cli.output.document import Paragraph, Section, Table
-from slr_cli.output.wording import Record, number
+from slr_cli import wording
+from slr_cli.document import Paragraph, Section, Table
 from slr_cli.result import Results
+from slr_cli.wording import Record, number
 
 ALPHA = 0.01
 TESTS = {

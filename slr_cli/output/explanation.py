@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from slr_cli.output import wording
-from slr_cli.output.document import Paragraph, Section, Table
+from slr_cli import wording
+from slr_cli.document import Paragraph, Section, Table
 from slr_cli.result import Results, Working
 
 

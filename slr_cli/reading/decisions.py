@@ -1,10 +1,10 @@
 """Says what was decided in reading a table, where it was not the plain case."""
 
-from slr_cli.errors import plural, quoted
 from slr_cli.reading.rows.classify import RowClassifier
 from slr_cli.reading.table.names import listing
 from slr_cli.reading.values.dates import EIGHT_DIGITS, ISO, DateStyle
 from slr_cli.reading.values.parse import Style
+from slr_cli.wording import plural, quoted
 
 
 def lines_in_words(word: str, lines: list[int], count: int) -> str:

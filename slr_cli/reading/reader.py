@@ -7,7 +7,6 @@ from itertools import chain
 from typing import IO, Any
 
 from slr_cli.arrays import Bools
-from slr_cli.errors import quoted
 from slr_cli.progress import Progress
 from slr_cli.reading.formats.choose import grids_of
 from slr_cli.reading.formats.grid import Cells
@@ -17,6 +16,7 @@ from slr_cli.reading.table.selection import ColumnSelection, FoundTable, find_ta
 from slr_cli.reading.values.infer_style import Certainty, Role, assumed_style, infer_style, table_mark
 from slr_cli.reading.values.parse import DOUBTFUL, TEXT, Parsed, Style, complaint, read_values
 from slr_cli.request import ReadOptions
+from slr_cli.wording import quoted
 
 UNDECIDED = Certainty.NO_VALUES, Certainty.TWO_WAYS
 

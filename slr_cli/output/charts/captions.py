@@ -1,9 +1,9 @@
 """The words and colours that all the charts share."""
 
-from slr_cli.errors import plural
-from slr_cli.output import wording
-from slr_cli.output.document import harmless, shortened
+from slr_cli import wording
+from slr_cli.output.screen.layout import shortened
 from slr_cli.result import Results
+from slr_cli.wording import harmless, plural
 
 # Okabe and Ito's palette, which stays distinct under colour blindness; grey replaces its pale yellow.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]

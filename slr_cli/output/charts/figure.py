@@ -14,12 +14,12 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from numpy.lib.stride_tricks import sliding_window_view
+from rich.cells import cell_len
 
+from slr_cli import wording
 from slr_cli.arrays import Bools
-from slr_cli.output import wording
 from slr_cli.output.charts import captions
 from slr_cli.output.charts.captions import COLOURS, INK
-from slr_cli.output.document import width
 from slr_cli.result import GRID, Cloud, Curve, Picture, Results
 
 MARKERS = "os^Dv<>p"
@@ -198,7 +198,7 @@ def _figure(results: Results, picture: Picture) -> Figure:
     main.set_ylabel(y_name)
     _set_ticks(main.yaxis, model.log_y)
     title = captions.title(results)
-    main.set_title(title, size=min(16, 900 / width(title)), weight="bold", loc="left", pad=28)
+    main.set_title(title, size=min(16, 900 / cell_len(title)), weight="bold", loc="left", pad=28)
     subtitle = captions.subtitle(results, len(picture.curves))
     main.annotate(subtitle, (0, 1), (0, 9), xycoords="axes fraction", textcoords="offset points", color="#555555")
     handles, names = main.get_legend_handles_labels()

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import plotille
+from rich.cells import cell_len
 
-from slr_cli import instants
+from slr_cli import instants, wording
 from slr_cli.arrays import Floats
-from slr_cli.output import wording
 from slr_cli.output.charts import captions
-from slr_cli.output.document import WIDTH, StyledLine, width, wrapped
+from slr_cli.output.screen.layout import WIDTH, StyledLine, wrapped
 from slr_cli.request import DAY
 from slr_cli.result import Picture, Results
 
@@ -62,7 +62,7 @@ def text_chart(results: Results, picture: Picture) -> Iterator[StyledLine]:
     )
     yield " " * (margin + 2) + left + middle.center(columns - len(left) - len(right)) + right, "plot"
     yield (
-        " " * min(margin + 2 + max(columns - width(x_name), 0) // 2, max(WIDTH - width(x_name), 0)) + x_name,
+        " " * min(margin + 2 + max(columns - cell_len(x_name), 0) // 2, max(WIDTH - cell_len(x_name), 0)) + x_name,
         "header",
     )
     keys = [f"{marker} {captions.label(series.title)}" for series, marker in zip(picture.series, MARKERS, strict=False)]

@@ -5,10 +5,11 @@ import html
 import io
 from collections.abc import Sequence
 
+from slr_cli.document import Paragraph, Section, Table
 from slr_cli.output.charts import captions
 from slr_cli.output.charts.figure import write_chart
-from slr_cli.output.document import Paragraph, Section, Table, harmless
 from slr_cli.result import Picture, Results
+from slr_cli.wording import harmless
 
 TAGS = {"title": "h1", "heading": "h2"}
 STYLE = """

@@ -18,9 +18,9 @@ from openpyxl.utils import get_column_letter
 
 from slr_cli import arrow, instants
 from slr_cli.errors import OutputError
-from slr_cli.output.document import harmless
 from slr_cli.output.export import cells
 from slr_cli.result import RowTable
+from slr_cli.wording import harmless
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 BOLD = Font("Calibri", 11, bold=True)

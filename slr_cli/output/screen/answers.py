@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from slr_cli.output import wording
-from slr_cli.output.document import Paragraph, Section, Table
-from slr_cli.output.wording import Record
+from slr_cli import wording
+from slr_cli.document import Paragraph, Section, Table
 from slr_cli.request import ModelOptions
 from slr_cli.result import Results
+from slr_cli.wording import Record
 
 
 def why_no_interval(model: ModelOptions) -> str | None:

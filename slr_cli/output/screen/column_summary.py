@@ -1,9 +1,9 @@
 """The screen of `slr describe`."""
 
-from slr_cli.errors import plural
-from slr_cli.output import wording
-from slr_cli.output.document import Paragraph, Section, Table
+from slr_cli import wording
+from slr_cli.document import Paragraph, Section, Table
 from slr_cli.result import ColumnSummary, Description
+from slr_cli.wording import plural
 
 DELIMITERS = {",": "comma-separated", ";": "semicolon-separated", "\t": "tab-separated", " ": "aligned with spaces"}
 

@@ -6,15 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from slr_cli import fields
-from slr_cli.errors import plural
-from slr_cli.output import wording
-from slr_cli.output.document import Paragraph, Section, Table
+from slr_cli import fields, wording
+from slr_cli.document import Paragraph, Section, Table
 from slr_cli.output.screen.answers import why_no_interval
 from slr_cli.output.screen.one_fit import fit_sections, source_in_words
-from slr_cli.output.wording import number
 from slr_cli.request import ModelOptions
 from slr_cli.result import Columns, Results
+from slr_cli.wording import number, plural
 
 MOST_WARNINGS = 20
 short = partial(number, digits=4)

@@ -2,14 +2,14 @@
 
 import math
 
-from slr_cli.errors import plural
-from slr_cli.output import wording
+from slr_cli import wording
+from slr_cli.document import Paragraph, Section, Table
 from slr_cli.output.diagnosis import diagnosis_sections
-from slr_cli.output.document import Paragraph, Section, Table, shortened
 from slr_cli.output.screen.answers import answer_sections
-from slr_cli.output.wording import Record, number
+from slr_cli.output.screen.layout import shortened
 from slr_cli.request import ModelOptions
 from slr_cli.result import Results
+from slr_cli.wording import Record, number, plural
 
 
 def source_in_words(source: str) -> str:

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from slr_cli.errors import ClosedPipe, OutputError
-from slr_cli.output.document import StyledLine, harmless
 from slr_cli.progress import Progress
+from slr_cli.wording import harmless
 
 STYLES = {"title": "bold", "heading": "bold", "header": "dim", "note": "dim", "warning": "yellow", "plot": "cyan"}
 PLAIN_SIGNS = {"×": "*", "²": "2", "…": "~", "−": "-", "–": "-", "√": "sqrt", "Σ": "sum", "•": "o", "│": "|"}
@@ -44,7 +44,8 @@ def _failure_explained() -> Iterator[None]:
         raise OutputError(f"cannot write to standard output: {error.strerror}") from error
 
 
-def show(lines: Iterable[StyledLine]) -> None:
+def show(lines: Iterable[tuple[str, str]]) -> None:
+    """Print lines of text, each in its style if this is a terminal."""
     with _failure_explained():
         if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
             sys.stdout.write(_encodable("".join(f"{text}\n" for text, _ in lines), sys.stdout))

@@ -11,13 +11,13 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Bools, Ints
 from slr_cli.arrow import Strings
-from slr_cli.errors import plural
 from slr_cli.reading import limits
 from slr_cli.reading.formats.grid import Cells, Column, Fault, Grid, Layout, Row
 from slr_cli.reading.formats.lines import Chunk, from_line, not_text
 from slr_cli.reading.formats.quotes import whole_records
 from slr_cli.reading.formats.tokenizer import FieldScan, tabs_for_gaps
 from slr_cli.reading.values.spelling import is_value
+from slr_cli.wording import plural
 
 # Not a spreadsheet's error value, and not an identifier such as #12.
 COMMENT = re.compile(r"\s*#(?!\d|N/A|[A-Z/0]+[!?])")

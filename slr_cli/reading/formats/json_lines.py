@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
 from typing import Any
 
-from slr_cli.errors import InputError, quoted
+from slr_cli.errors import InputError
 from slr_cli.reading import limits
 from slr_cli.reading.formats.delimited import Text
 from slr_cli.reading.formats.grid import Cells, Column, Grid, Layout, Row, TypedCells, ValueColumn, spell
 from slr_cli.reading.formats.lines import Chunk
+from slr_cli.wording import quoted
 
 
 def _object(line: str | bytes, number: int) -> dict[str, Any]:

@@ -10,8 +10,9 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from slr_cli.errors import InputError, quoted
+from slr_cli.errors import InputError
 from slr_cli.reading import limits
+from slr_cli.wording import quoted
 
 Place = tuple[int, int]  # row from 1, column from 0
 

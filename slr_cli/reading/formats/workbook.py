@@ -11,12 +11,13 @@ from typing import IO, Any
 import numpy as np
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from slr_cli.errors import InputError, quoted
+from slr_cli.errors import InputError
 from slr_cli.reading import limits
 from slr_cli.reading.formats import sheet_xml
 from slr_cli.reading.formats.grid import Cells, Column, Fault, Grid, Layout, Row, TypedCells, ValueColumn, spell
 from slr_cli.reading.formats.sheet_xml import Place
 from slr_cli.reading.table.names import loose
+from slr_cli.wording import quoted
 
 SheetChunk = tuple[int, list[list[Any]]]
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from slr_cli.errors import InputError, quoted
+from slr_cli.errors import InputError
+from slr_cli.wording import quoted
 
 MOST_NAMES_LISTED = 12
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from slr_cli.errors import InputError, quoted
+from slr_cli.errors import InputError
 from slr_cli.reading import limits
 from slr_cli.reading.formats.grid import Grid, Layout
 from slr_cli.reading.table import header, names
@@ -12,6 +12,7 @@ from slr_cli.reading.table.header import Candidate
 from slr_cli.reading.values.infer_style import Role
 from slr_cli.reading.values.spelling import Kind, is_value, kind_of
 from slr_cli.request import ReadOptions
+from slr_cli.wording import quoted
 
 
 class ColumnSelection(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli import arrow
-from slr_cli.errors import InputError, UsageError, quoted
+from slr_cli.errors import InputError, UsageError
 from slr_cli.reading.formats.grid import ArrowColumn
 from slr_cli.reading.values import dates
 from slr_cli.reading.values.date_shapes import date_formats
@@ -16,6 +16,7 @@ from slr_cli.reading.values.numbers import DIVISORS, NumberStyle
 from slr_cli.reading.values.parse import Style, read_values
 from slr_cli.reading.values.spelling import Kind, shapes_of
 from slr_cli.request import NO_DATES, ReadOptions
+from slr_cli.wording import quoted
 
 
 def _read(text: str, style: Style) -> float:

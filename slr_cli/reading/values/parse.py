@@ -8,13 +8,13 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Floats, Ints
 from slr_cli.arrow import Strings
-from slr_cli.errors import quoted
 from slr_cli.reading.formats.grid import ArrowColumn, Column
 from slr_cli.reading.values import dates, numbers
 from slr_cli.reading.values.date_shapes import date_formats
 from slr_cli.reading.values.dates import EIGHT_DIGITS, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.spelling import PLAIN, TO_SHAPE, Kind, Spelling, shapes_of, spelling_of
+from slr_cli.wording import quoted
 
 Style = NumberStyle | DateStyle
 

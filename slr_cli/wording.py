@@ -1,15 +1,35 @@
 """Numbers, names and the equation as people read them."""
 
 import math
+import re
 from typing import Any
 
 from slr_cli import instants
-from slr_cli.output.document import shortened
 from slr_cli.request import DAY, ModelOptions
 
 Record = dict[str, Any]
 UNDEFINED = "n/a"
 DIGITS = 6
+# Control characters, and those that reverse the direction of text.
+UNSAFE = r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def harmless(text: str) -> str:
+    """Users' text with anything that a terminal would act on spelled out."""
+    if text.isprintable():
+        return text
+    return re.sub(UNSAFE, lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """A user's text as it stands in a message."""
+    text = text.strip()
+    return f"'{text if len(text) <= limit else text[: limit - 1] + '…'}'"
+
+
+def plural(count: int, noun: str) -> str:
+    """Such as "1 row" or "2,000 rows"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def number(value: float, digits: int = DIGITS) -> str:
@@ -77,6 +97,12 @@ def interval(low: float, high: float, is_dated: bool = False, least: int = DIGIT
 
 def term(name: str, is_logged: bool) -> str:
     return f"ln({name})" if is_logged else name
+
+
+def shortened(text: str, limit: int) -> str:
+    from slr_cli.output.screen import layout
+
+    return layout.shortened(text, limit)
 
 
 def x_term(fit: Record, model: ModelOptions, limit: int = 200) -> str:
