@@ -17,5 +17,9 @@ class UsageError(SlrError):
     """The flags have no meaning, whatever the data."""
 
 
+class UnmetRequirement(SlrError):
+    """A `require` of the Python interface does not hold."""
+
+
 class ClosedPipe(Exception):
     """Whoever read the output has had enough."""

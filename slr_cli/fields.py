@@ -1,43 +1,84 @@
-"""The one flat vocabulary of JSON, CSV, --get and --require."""
+"""The one flat vocabulary of JSON, CSV, --get and --require. Estimators and extra analyses declare their own fields."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+from slr_cli import instants
+from slr_cli.arrays import Array, Bools
 
 
-def _coefficient(name: str) -> tuple[str, ...]:
-    return tuple(name + suffix for suffix in ("", "_se", "_t", "_p", "_low", "_high"))
+class FieldType(Enum):
+    NUMBER = auto()
+    COUNT = auto()
+    BOOLEAN = auto()
+    TEXT = auto()
+    P_VALUE = auto()  # 0 stands for one below the range of float64
+    X_VALUE = auto()  # a number, or an instant for a fit whose x is dates
 
 
-def _answer(question: str, name: str) -> tuple[str, ...]:
-    return question, *(name + suffix for suffix in ("", "_low", "_high", "_mean_low", "_mean_high", "_extrapolated"))
+NUMBER, COUNT, BOOLEAN, TEXT, P_VALUE, X_VALUE = FieldType
+Fields = dict[str, FieldType]
 
 
-OUTCOME = ("source", "status", "message")
-SETTINGS = ("x", "y", "method", "se_type", "log", "weights", "has_intercept", "level")
-ESTIMATES = (
-    *("n", "n_dropped", "df", *_coefficient("slope"), *_coefficient("intercept")),
-    *("r", "r_squared", "adj_r_squared", "mse", "rmse", "mae", "residual_se", "loo_rmse"),
-    *("x_mean", "y_mean", "x_variance", "y_variance", "covariance", "x_min", "x_max"),
-)
-DATES = ("x_unit", "x_origin")
-PREDICTION = _answer("at", "predicted")
-SOLUTION = _answer("target", "solved")
-BY_FLAG = {
-    "--train-size": ("test_n", "test_mse", "test_rmse", "test_mae", "test_r_squared"),
-    "--cv": ("cv_folds", "cv_mse", "cv_rmse", "cv_mae", "cv_r_squared"),
-    "--scale": ("scaled_slope", "scaled_intercept"),
-    "--diagnose": (
-        *("f", "ss_model", "ss_residual", "aic", "bic", "durbin_watson"),
-        *("breusch_pagan_p", "jarque_bera_p", "curvature_p", "lack_of_fit_p"),
-    ),
-    "--at": PREDICTION,
-    "--solve": SOLUTION,
+def numbers(*names: str) -> Fields:
+    return dict.fromkeys(names, NUMBER)
+
+
+def _coefficient(name: str) -> Fields:
+    return numbers(name, f"{name}_se", f"{name}_t") | {f"{name}_p": P_VALUE} | numbers(f"{name}_low", f"{name}_high")
+
+
+def _answer(name: str, field_type: FieldType) -> Fields:
+    limits = name, f"{name}_low", f"{name}_high", f"{name}_mean_low", f"{name}_mean_high"
+    return dict.fromkeys(limits, field_type) | {f"{name}_extrapolated": BOOLEAN}
+
+
+SETTINGS = dict.fromkeys(("x", "y", "method", "se_type", "log", "weights"), TEXT)
+SETTINGS |= {"has_intercept": BOOLEAN, "level": NUMBER}
+COEFFICIENTS = _coefficient("slope") | _coefficient("intercept")
+RANGE = numbers("x_min", "x_max")
+ESTIMATES = {
+    **dict.fromkeys(("n", "n_dropped", "df"), COUNT),
+    **COEFFICIENTS,
+    **numbers("r", "r_squared", "adj_r_squared", "mse", "rmse", "mae", "residual_se", "loo_rmse"),
+    **numbers("x_mean", "y_mean", "x_variance", "y_variance", "covariance"),
+    **RANGE,
 }
-ALWAYS = (*OUTCOME, *SETTINGS, *ESTIMATES, *DATES, "warnings")
-
-COUNTS = {"n", "n_dropped", "df", "test_n", "cv_folds"}
-BOOLEANS = {"has_intercept", "predicted_extrapolated", "solved_extrapolated"}
-TEXTS = {*OUTCOME, *SETTINGS, "x_unit", "warnings"} - BOOLEANS - {"level"}
-# These hold an instant, in microseconds since 1970, for a fit whose x is dates.
-INSTANTS = {"x_origin", "at", *SOLUTION[1:-1]}
+SAVED_ESTIMATES = {"n": COUNT, "df": COUNT} | COEFFICIENTS | RANGE
+TIME = {"x_unit": TEXT, "x_origin": X_VALUE}
+PREDICTION = {"at": X_VALUE} | _answer("predicted", NUMBER)
+SOLUTION = {"target": NUMBER} | _answer("solved", X_VALUE)
+WARNINGS = {"warnings": TEXT}
 
 
 def group_field(column: str) -> str:
     return f"group_{column}"
+
+
+def outcome(by: tuple[str, ...]) -> Fields:
+    """The fields that open a record."""
+    return dict.fromkeys(("source", *map(group_field, by), "status", "message"), TEXT)
+
+
+def is_defined(field_type: FieldType, values: Array) -> Bools:
+    return values > 0 if field_type is P_VALUE else ~np.isnan(values)
+
+
+def plain_values(
+    field_type: FieldType, values: Array, holds_instants: Bools, spell: Callable[[float], Any] = instants.to_iso
+) -> list[Any]:
+    """As Python's own types, with None where undefined. `spell` turns an instant into what the format holds."""
+    if field_type is TEXT:
+        return list(values)
+    defined = is_defined(field_type, values)
+    boxed = (values == 1 if field_type is BOOLEAN else values + 0.0).astype(object)
+    if field_type is COUNT:
+        is_whole = np.floor(values) == values
+        boxed[is_whole] = values[is_whole].astype(int).astype(object)
+    if field_type is X_VALUE:
+        boxed[defined & holds_instants] = [*map(spell, values[defined & holds_instants])]
+    boxed[~defined] = None
+    return list(boxed)

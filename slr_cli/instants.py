@@ -2,9 +2,25 @@
 
 from datetime import UTC, datetime, timedelta
 
+from slr_cli.arrays import Array, Bools
+
+SECOND = 1e6
+DAY = 86_400 * SECOND
+MICROSECONDS = {
+    "second": SECOND,
+    "minute": 60 * SECOND,
+    "hour": 3_600 * SECOND,
+    "day": DAY,
+    "week": 7 * DAY,
+    "year": 365.25 * DAY,
+}
 EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)
 FIRST, LAST = (datetime.min - EPOCH) / MICROSECOND, (datetime(9999, 12, 31) - EPOCH) / MICROSECOND
+
+
+def is_on_calendar(instants: Array) -> Bools:
+    return (instants >= FIRST) & (instants <= LAST)
 
 
 def to_datetime(instant: float) -> datetime:

@@ -5,48 +5,170 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Array, Bools, Floats
-from slr_cli.request import ModelOptions
-
-Columns = dict[str, Array]  # by field name, an entry per fit: floats with NaN for undefined, or objects
+from slr_cli import fields, wording
+from slr_cli.arrays import Array, Bools, Columns, Floats, Ints, finite, objects
+from slr_cli.core.axes import Axis, FitAxes
+from slr_cli.core.estimators.base import Estimator
+from slr_cli.core.model import ModelOptions
+from slr_cli.document import Section
+from slr_cli.fields import TEXT, Fields, FieldType
 
 
 class Notice(NamedTuple):
+    """A warning."""
+
     code: str
     message: str
     line: int | None = None
 
 
-class NamedRow(NamedTuple):
-    place: str
-    x: float
-    y: float
-    leverage: float
-    studentized: float
-    cooks_distance: float
+class OverviewColumn(NamedTuple):
+    field: str
+    title: str
+    write: Callable[[float], str]
+
+
+class Overview(NamedTuple):
+    """A table with a row for each fit."""
+
+    heading: str
+    columns: Sequence[OverviewColumn]
+
+
+class MetricsColumn(NamedTuple):
+    """R², RMSE, MAE and MSE on other rows, to stand beside those of the fit."""
+
+    title: str
+    prefix: str  # of the fields
+
+
+class Addition(NamedTuple):
+    """What an extra analysis adds to the screen and the page."""
+
+    sections: Sequence[Section] = ()
+    metrics: MetricsColumn | None = None  # for a lone fit
+    overview: Overview | None = None  # for several
+
+
+class Answers(NamedTuple):
+    """To the questions of one kind. Each column has a row for each question, and in it an entry for each fit."""
+
+    fields: Fields
+    columns: Columns
+
+    @property
+    def question_count(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def blanked(self, is_ok: Bools) -> "Answers":
+        """Without the answers of failed fits. Their questions stay, so that their rows can be told apart."""
+        question, *others = self.fields
+        blanked = {name: np.where(is_ok, finite(self.columns[name]), np.nan) for name in others}
+        return self._replace(columns={question: self.columns[question], **blanked})
+
+    def to_question(self, question: int) -> Columns:
+        return {name: column[question] for name, column in self.columns.items()}
+
+
+class FlatTable(NamedTuple):
+    """The results as CSV has them: a row for each question of each fit."""
+
+    fields: Fields
+    columns: Columns
+    fits: Ints  # the fit of each row
+    holds_instants: Bools
+    is_asked: dict[str, Bools]  # for each field of an answer, the rows of its kind of question
+
+    def column(self, name: str, field_type: FieldType) -> Array:
+        """Blank for a field that can be asked for and yet be absent, as x_unit is when x is numbers."""
+        return self.columns.get(name, np.full(len(self.fits), None if field_type is TEXT else np.nan))
+
+
+class FitRecord(NamedTuple):
+    """One fit of the results."""
+
+    values: dict[str, Any]  # by field name
+    x_axis: Axis
+    y_axis: Axis
+    x_zero: float  # the coordinate that x is counted from
+    equation_digits: int  # enough to reproduce the fitted values when the equation's two terms nearly cancel
+
+    def x_term(self, name: str | None = None) -> str:
+        return self.x_axis.term(name or self.values["x"], self.x_zero)
+
+    def y_term(self, name: str | None = None) -> str:
+        return self.y_axis.term(name or self.values["y"])
 
 
 class Results(NamedTuple):
-    columns: Columns
-    predictions: list[Columns]  # one for each --at
-    solutions: list[Columns]
+    fields: Fields
+    columns: Columns  # each with an entry per fit
+    predictions: Answers
+    solutions: Answers
     warnings: list[list[Notice]]
-    model: ModelOptions
-    is_dated: Bools
+    estimator: Estimator
+    x_axes: FitAxes
+    x_zeros: Floats
+    by: tuple[str, ...]
     titles: list[str]  # what tells each fit from the others
+    has_metrics: bool  # a saved model has none
     notes: Sequence[str] = ()  # for each fit, what was decided in reading its file
-    influential: Sequence[Sequence[NamedRow]] = ()
+    held_out: Floats | None = None  # how many rows each fit was not given, if they were split
+    additions: Sequence[Addition] = ()
+
+    @property
+    def model(self) -> ModelOptions:
+        return self.estimator.model
+
+    @property
+    def fit_count(self) -> int:
+        return len(self.titles)
 
     @property
     def is_ok(self) -> Bools:
         return np.equal(self.columns["status"], "ok")
 
+    @property
+    def holds_instants(self) -> Bools:
+        return self.x_axes.select(lambda axis: axis.holds_instants)
+
     def failures(self) -> list[str]:
         messages = self.columns["message"].tolist()
         return [f"{title}: {message}" for title, message in zip(self.titles, messages, strict=True) if message]
 
-    def of_fit(self, index: int) -> dict[str, Any]:
-        return {name: column.item(index) for name, column in self.columns.items()}
+    def first_fit(self) -> FitRecord:
+        """The first that did not fail."""
+        fit = int(self.is_ok.argmax())
+        values = {name: column.item(fit) for name, column in self.columns.items()}
+        slope, x_min, x_max = abs(values["slope"]), values["x_min"], values["x_max"]
+        size = max(slope * abs(x_min), slope * abs(x_max), abs(values["intercept"]))
+        rise = max(slope * (x_max - x_min), values["rmse"] if self.has_metrics else 0)
+        return FitRecord(
+            values=values,
+            x_axis=self.x_axes[fit],
+            y_axis=self.model.y_axis,
+            x_zero=float(self.x_zeros[fit]),
+            equation_digits=wording.digits_to_show(size, rise * 2e-4),
+        )
+
+    def flattened(self) -> FlatTable:
+        asked = [answers for answers in (self.predictions, self.solutions) if answers.question_count]
+        rows_per_fit = sum(answers.question_count for answers in asked) or 1
+        fits = np.repeat(np.arange(self.fit_count), rows_per_fit)
+        flat = FlatTable(dict(self.fields), {}, fits, self.holds_instants[fits], {})
+        flat.columns.update({name: column[fits] for name, column in self.columns.items()})
+        questions, first = np.tile(np.arange(rows_per_fit), self.fit_count), 0
+        for answers in asked:
+            rows = (first <= questions) & (questions < first + answers.question_count)
+            for name, column in answers.columns.items():
+                flat.columns[name], flat.is_asked[name] = np.full(len(fits), np.nan), rows
+                flat.columns[name][rows] = column[questions[rows] - first, fits[rows]]
+            flat.fields.update(answers.fields)
+            first += answers.question_count
+        codes = [";".join(dict.fromkeys(notice.code for notice in notices)) for notices in self.warnings]
+        flat.fields.update(fields.WARNINGS)
+        flat.columns["warnings"] = objects(codes)[fits]
+        return flat
 
 
 class RowBlock(NamedTuple):
@@ -59,63 +181,34 @@ class RowBlock(NamedTuple):
 
 
 class RowTable(NamedTuple):
+    """An input's rows, on their way out again."""
+
     names: list[str]
+    appended: Fields
     appended_names: list[str]  # changed where the input has a column of that name
     blocks: Iterator[RowBlock]
     delimiter: str | None  # None unless the input is text
     decimal_mark: str
     newline: str
-    is_dated: bool = False
+    holds_instants: bool
 
-
-class Cloud(NamedTuple):
-    """Points to draw. With many rows, each stands for `counts` rows in one cell of a fine grid."""
-
-    x: Floats
-    y: Floats
-    counts: Floats | None = None
-
-
-class Series(NamedTuple):
-    title: str
-    points: Cloud
-    test_points: Cloud
-
-
-class Curve(NamedTuple):
-    x: Floats
-    y: Floats
-    low: Floats
-    high: Floats
-    mean_low: Floats
-    mean_high: Floats
-
-
-class Picture(NamedTuple):
-    """What a chart shows. Coordinates are after any logarithm; dates are days since 1970."""
-
-    series: list[Series]  # one for each curve, or one for them all
-    curves: list[Curve]
-    flagged: list[NamedRow]
-    is_dated: bool
-    residuals: Cloud | None = None
-    quantiles: Cloud | None = None  # of the normal distribution, against those of the residuals
-
-
-GRID = 400, 250  # cells across and up, when there are too many rows to draw one by one
+    def renaming_notes(self) -> list[str]:
+        names = zip(self.appended, self.appended_names, strict=True)
+        return [f"the input has a column {name}, so the new one is {new}" for name, new in names if new != name]
 
 
 class ColumnSummary(NamedTuple):
     name: str
     kind: str  # number, date, text or empty
+    axis: Axis | None  # None unless it has values
     filled: int
     missing: int
     unreadable: int
     problem: str | None  # with the first unreadable cell
-    mean: float
-    variance: float
-    minimum: float
-    maximum: float
+    mean: float = np.nan
+    variance: float = np.nan
+    minimum: float = np.nan
+    maximum: float = np.nan
 
 
 class Description(NamedTuple):
@@ -123,10 +216,3 @@ class Description(NamedTuple):
     delimiter: str | None
     facts: list[str]
     columns: list[ColumnSummary]
-
-
-class Working(NamedTuple):
-    """What a student needs to follow a fit by hand."""
-
-    first_rows: list[tuple[float, float, float, float]]  # x, y, predicted y, residual
-    sums: dict[str, float]

@@ -1,13 +1,10 @@
-"""Numbers, names and the equation as people read them."""
+"""Numbers and names as people read them."""
 
 import math
 import re
-from typing import Any
+from collections.abc import Sequence
 
-from slr_cli import instants
-from slr_cli.request import DAY, ModelOptions
-
-Record = dict[str, Any]
+MOST_NAMES_LISTED = 12
 UNDEFINED = "n/a"
 DIGITS = 6
 # Control characters, and those that reverse the direction of text.
@@ -80,70 +77,31 @@ def percent(level: float) -> str:
     return f"{100 * level:.10g}%"
 
 
-def x_value(value: float, is_dated: bool, digits: int = DIGITS) -> str:
-    return instants.to_words(value) if is_dated and math.isfinite(value) else brief(value, digits)
-
-
-def interval(low: float, high: float, is_dated: bool = False, least: int = DIGITS) -> str:
+def interval(low: float, high: float, least_digits: int = DIGITS) -> str:
     if math.isnan(low) or math.isnan(high):
         return UNDEFINED
-    if is_dated:
-        # The time of day is noise beside a width of days.
-        length = 10 if high - low > 4 * DAY else 16 if high - low > DAY / 24 else None
-        return " to ".join(instants.to_datetime(end).isoformat(" ")[:length] for end in (low, high))
-    digits = digits_to_show(low, high - low, least)
+    digits = digits_to_show(low, high - low, least_digits)
     return f"{number(low, digits)} to {number(high, digits)}"
 
 
-def term(name: str, is_logged: bool) -> str:
-    return f"ln({name})" if is_logged else name
+def listing(names: Sequence[str]) -> str:
+    """The first few names, quoted, and how many more there are."""
+    more = f" and {len(names) - MOST_NAMES_LISTED:,} more" if len(names) > MOST_NAMES_LISTED else ""
+    return ", ".join(map(quoted, names[:MOST_NAMES_LISTED])) + more
 
 
-def shortened(text: str, limit: int) -> str:
-    from slr_cli.output.screen import layout
-
-    return layout.shortened(text, limit)
-
-
-def x_term(fit: Record, model: ModelOptions, limit: int = 200) -> str:
-    if fit.get("x_unit"):
-        return f"{fit['x_unit']}s since {instants.to_words(fit['x_origin'])}"
-    return term(shortened(fit["x"], limit), model.log_x)
-
-
-def equation_digits(fit: Record) -> int:
-    """Enough to reproduce the fitted values when the two terms nearly cancel, as with x in years."""
-    size = abs(fit["slope"]) * max(abs(fit["x_min"]), abs(fit["x_max"]))
-    rise = max(abs(fit["slope"]) * (fit["x_max"] - fit["x_min"]), fit.get("rmse", 0))
-    return digits_to_show(max(size, abs(fit["intercept"])), rise * 2e-4)
+def line_spans(lines: Sequence[int], separator: str = ", ") -> str:
+    """Such as "4, 7-9"."""
+    spans: list[tuple[int, int]] = []
+    for line in lines:
+        if spans and line == spans[-1][1] + 1:
+            spans[-1] = spans[-1][0], line
+        else:
+            spans.append((line, line))
+    return separator.join(f"{first}-{last}" if last > first else str(first) for first, last in spans)
 
 
-def equation(fit: Record, model: ModelOptions, limit: int = 200) -> str:
-    digits, x = equation_digits(fit), x_term(fit, model, limit)
-    x, y = f"({x})" if fit.get("x_unit") else x, term(shortened(fit["y"], limit), model.log_y)
-    if not model.has_intercept:
-        return f"{y} = {brief(fit['slope'], digits)} × {x}"
-    sign = "-" if fit["slope"] < 0 else "+"
-    return f"{y} = {brief(fit['intercept'], digits)} {sign} {brief(abs(fit['slope']), digits)} × {x}"
-
-
-def curve(fit: Record, model: ModelOptions) -> str:
-    """The equation of a fit to ln(y), solved for y."""
-    digits = equation_digits(fit)
-    slope, intercept = brief(fit["slope"], digits), fit["intercept"]
-    factor = brief(math.exp(intercept), digits) if abs(intercept) < 700 else f"exp({brief(intercept, digits)})"
-    return f"{fit['y']} = {factor} × " + (
-        f"{fit['x']}^{slope}" if model.log_x else f"exp({slope} × {x_term(fit, model)})"
-    )
-
-
-def method(model: ModelOptions) -> list[str]:
-    """How the fit differs from ordinary least squares."""
-    errors = {"hc3": "HC3", "hac": "Newey–West", "ar1": "AR(1)"}
-    phrases = [
-        model.method != "ols" and "Theil–Sen line",
-        not model.has_intercept and "through the origin",
-        model.weights and f"weights {model.weights}",
-        model.se_type in errors and f"{errors[model.se_type]} standard errors",
-    ]
-    return [phrase for phrase in phrases if isinstance(phrase, str)]
+def lines_in_words(word: str, lines: Sequence[int], count: int) -> str:
+    """The first few of `count` lines, as in "lines 4, 7-9, …"."""
+    noun = f"{word}s" if count > 1 else word
+    return f"{noun} {line_spans(lines)}, …" if count > len(lines) else f"{noun} {line_spans(lines)}"

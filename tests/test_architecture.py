@@ -1,53 +1,78 @@
-import re
+import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
+from slr_cli.core.estimators import ESTIMATORS
 from tests.helpers import FIVE, ROOT
 
+PACKAGE = ROOT / "slr_cli"
 MAY_IMPORT = {
-    "cli": {"analysis", "output"},
-    "analysis": {"data", "reading", "core"},
-    "data": {"reading", "core"},
-    "reading": set(),
+    "cli": {"api", "analysis", "output", "options"},
+    "api": {"analysis", "output", "options", "reading.formats.source"},
+    "analysis": {"data", "reading", "core", "options"},
+    "data": {"reading", "core", "options"},
+    "reading": {"options.read_options"},
+    "options": {"core"},
     "core": set(),
-    "output": set(),
+    "output": {"core.axes", "core.model"},
 }
-HEAVY = {
-    "numpy",
-    "pyarrow",
-    "pandas",
-    "rich",
-    "matplotlib",
-    "openpyxl",
-    "python_calamine",
-    "charset_normalizer",
-    "pyarrow.compute",
-}
+HEAVY = {"numpy", "pyarrow", "pyarrow.compute", "pandas", "rich", "matplotlib", "openpyxl", "python_calamine"}
+HEAVY |= {"charset_normalizer"}
 
 
-def imports_of(path):
-    return [
-        name.split(".")
-        for name in re.findall(r"(?m)^ *(?:from|import) ([\w.]+)(?: |$)", path.read_text(encoding="utf-8"))
-    ]
+def name_of(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+TREES = {name_of(path): ast.parse(path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")}
+
+
+def imports_of(module):
+    for node in ast.walk(TREES[module]):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            members = [f"{node.module}.{alias.name}" for alias in node.names]
+            yield from (member if member in TREES else node.module for member in members)
+
+
+def is_within(module, folders):
+    return any(f"{module}.".startswith(f"slr_cli.{folder}.") for folder in folders)
+
+
+def test_every_folder_has_a_place_among_the_layers():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(MAY_IMPORT)
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_each_folder_imports_only_those_below_it(folder):
-    found = [parts for path in (ROOT / "slr_cli" / folder).rglob("*.py") for parts in imports_of(path)]
-    folders = {name for parts in found if parts[0] == "slr_cli" for name in parts[1:2]} & set(MAY_IMPORT)
-    assert folders <= MAY_IMPORT[folder] | {folder}
-    libraries = {parts[0] for parts in found} - set(sys.stdlib_module_names) - {"slr_cli"}
+    found = {name for module in TREES if is_within(module, [folder]) for name in imports_of(module)}
+    layered = {name for name in found if is_within(name, MAY_IMPORT)}
+    assert {name for name in layered if not is_within(name, [folder, *MAY_IMPORT[folder]])} == set()
+    libraries = {name.partition(".")[0] for name in found} - set(sys.stdlib_module_names) - {"slr_cli"}
     assert libraries == {"numpy"} if folder == "core" else not libraries & {"scipy", "statsmodels", "sklearn"}
+
+
+def test_there_is_no_import_cycle():
+    graph = {module: {name for name in imports_of(module) if name in TREES} - {"slr_cli"} for module in TREES}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(TREES)
+
+
+def test_no_code_asks_which_estimator_it_has():
+    comparisons = [(module, node) for module in TREES for node in ast.walk(TREES[module]) if type(node) is ast.Compare]
+    asking = {module for module, node in comparisons if any(repr(name) in ast.unparse(node) for name in ESTIMATORS)}
+    assert asking == set()
 
 
 @pytest.mark.parametrize(
     ("arguments", "needed"),
     [
-        (["fit", "--help"], set()),
-        (["fit", "data.csv"], {"numpy", "pyarrow"}),
+        (["fit", "--help"], {"numpy"}),  # the choices of --method come from the estimators
+        (["fit", "data.csv"], {"numpy", "pyarrow", "rich"}),
+        (["fit", "data.csv", "--diagnose", "--format", "json"], {"numpy", "pyarrow"}),
         (["fit", "money.csv", "--by", "g", "--format", "csv"], {"numpy", "pyarrow"}),
     ],
 )

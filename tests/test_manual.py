@@ -1,5 +1,6 @@
 """The manual's commands give the output that it shows, and it names every flag, field and warning."""
 
+import doctest
 import os
 import re
 import shutil
@@ -8,7 +9,7 @@ import sys
 
 import pytest
 
-from slr_cli import fields
+from slr_cli.analysis.field_selection import ALWAYS, BY_FLAG
 from slr_cli.cli.main import slr
 from tests.helpers import ROOT
 
@@ -38,6 +39,15 @@ def test_the_examples_print_what_is_shown(page, tmp_path):
         assert re.fullmatch(pattern, rounded(output)), f"$ {command}\n{output}"
 
 
+def test_the_python_examples_print_what_is_shown(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    blocks = "".join(re.findall(r"(?s)```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8")))
+    examples = doctest.DocTestParser().get_doctest(blocks, {}, "python.md", None, 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    assert attempted and not failed
+
+
 def test_every_flag_is_in_the_reference():
     flags = {
         flag for command in slr.commands.values() for each in command.params for flag in each.opts if flag[0] == "-"
@@ -48,6 +58,6 @@ def test_every_flag_is_in_the_reference():
 def test_every_field_and_warning_is_in_the_reference():
     source = "".join((ROOT / "slr_cli/analysis" / name).read_text("utf-8") for name in ("warnings.py", "questions.py"))
     codes = {"".join(found) for found in re.findall(r'Notice\(\s*"(\w+)"|"(\w+)": \(', source)}
-    names = {*fields.ALWAYS, *(name for names in fields.BY_FLAG.values() for name in names), *codes}
+    names = {*ALWAYS, *(name for names in BY_FLAG.values() for name in names), *codes}
     assert len(codes) == 12
     assert names - set(re.findall(r"`(\w+)`", REFERENCE)) == set()

@@ -1,1 +1,1 @@
-"""Joins reading to the core: files, groups, passes and questions."""
+"""Joins the data to the core: the passes of a fit, its questions and warnings, and saved models."""

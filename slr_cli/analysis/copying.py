@@ -1,20 +1,23 @@
 """The input's own rows and names, for output that appends columns to them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from slr_cli.arrays import Columns
+from slr_cli.fields import Fields
 from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.reader import Reader
 from slr_cli.reading.table.names import loose
-from slr_cli.reading.values.infer_style import table_mark
-from slr_cli.result import Columns, RowBlock, RowTable
+from slr_cli.result import RowBlock, RowTable
 
 
 def input_names(reader: Reader) -> list[str]:
-    table = reader.table
-    header = table.layout.header
-    if header is None:
-        return [*map(table.name, range(len(table.layout.names)))]
-    return table.layout.names if header.is_comment else [""] * table.layout.has_row_names + header.cells
+    """The header as it was written."""
+    table, layout = reader.table, reader.table.layout
+    if layout.header is None:
+        return [*map(table.name, range(len(layout.names)))]
+    if layout.header.is_comment:
+        return layout.names
+    return ["", *layout.header.cells] if layout.has_row_names else layout.header.cells
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -24,18 +27,23 @@ def _unused(name: str, taken: set[str]) -> str:
 
 def row_block(reader: Reader, cells: Cells, appended: Columns) -> RowBlock:
     return RowBlock(
-        cells.records if cells.is_verbatim else None, cells.all_columns, reader.is_included(cells), appended
+        verbatim=cells.records if cells.is_verbatim else None,
+        columns=cells.all_columns,
+        kept=reader.is_included(cells),
+        appended=appended,
     )
 
 
-def row_table(reader: Reader, appended: Sequence[str], blocks: Iterator[RowBlock], is_dated: bool = False) -> RowTable:
-    grid, names = reader.table.grid, input_names(reader)
+def row_table(reader: Reader, appended: Fields, blocks: Iterator[RowBlock], holds_instants: bool = False) -> RowTable:
+    names = input_names(reader)
     taken = set(map(loose, names))
-    mark = (
-        reader.options.decimal
-        or (reader.first_cells and grid.delimiter and table_mark(reader.first_cells, reader.table.labels))
-        or "."
-    )
     return RowTable(
-        names, [_unused(name, taken) for name in appended], blocks, grid.delimiter, mark, grid.newline, is_dated
+        names=names,
+        appended=appended,
+        appended_names=[_unused(name, taken) for name in appended],
+        blocks=blocks,
+        delimiter=reader.grid.delimiter,
+        decimal_mark=reader.decimal_mark(),
+        newline=reader.grid.newline,
+        holds_instants=holds_instants,
     )

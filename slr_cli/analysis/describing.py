@@ -1,115 +1,124 @@
-"""Everything that `slr describe` does: each column as a fit would read it."""
+"""`slr describe`: each column as a fit would read it."""
 
 import numpy as np
 
-from slr_cli.arrays import Bools, Floats, ignoring_float_errors
+from slr_cli.arrays import Floats, ignoring_float_errors
+from slr_cli.core.axes import FitAxes
 from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import Block, GroupSlices
 from slr_cli.core.scaling import Scaling
+from slr_cli.data.loaded_file import axis_for
 from slr_cli.errors import InputError
+from slr_cli.options.read_options import ReadOptions
 from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions
-from slr_cli.reading.formats.choose import grids_of
-from slr_cli.reading.formats.grid import Column
-from slr_cli.reading.formats.source import Source, size_of
-from slr_cli.reading.reader import Reader, open_table
+from slr_cli.reading.formats.source import FileSource
+from slr_cli.reading.reader import ChosenColumn, Reader, open_table
 from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
 from slr_cli.reading.table.selection import ColumnSelection, find_table
-from slr_cli.reading.values import parse
-from slr_cli.reading.values.dates import DateStyle
-from slr_cli.reading.values.spelling import Kind, shapes_of
-from slr_cli.request import DAY, ReadOptions
+from slr_cli.reading.values.parse import is_missing
 from slr_cli.result import ColumnSummary, Description
 
 
-class _Summer:
-    """Sums up one column, in working units that its first values set."""
-
-    def __init__(self, style: parse.Style | None) -> None:
-        self.style = style
-        self.moments = NO_ROWS
-        self.scaling: Scaling | None = None
-        self.count = self.missing = self.unreadable = 0
+class _TextCounter:
+    def __init__(self, reader: Reader, position: int) -> None:
+        self.reader, self.position = reader, position
+        self.filled = self.missing = self.unreadable = 0
         self.problem: str | None = None
 
-    def add_values(self, known: Floats) -> None:
-        if len(known):
-            block = Block(GroupSlices.single(len(known)), known, known, None, 0)
-            self.scaling = self.scaling or self._scaling(Moments.of(block))
-            self.moments = self.moments.merge(Moments.of(self.scaling.apply(block)))
-            self.count += len(known)
+    def add(self, block: ParsedBlock) -> None:
+        is_absent = is_missing(block.cells.column(self.position), self.reader.options.na)
+        self.missing += int((block.counted & is_absent).sum())
+        self.filled += int((block.counted & ~is_absent).sum())
 
-    def _scaling(self, first: Moments) -> Scaling:
-        origin = np.array([self.style.origin if self.style else 0.0])
-        unit = np.array([DAY if isinstance(self.style, DateStyle) else 1.0])
-        return Scaling.around(first, origin, origin, unit, movable=True)
-
-    def summary(self, name: str) -> ColumnSummary:
-        kind = "date" if isinstance(self.style, DateStyle) else "number" if self.style else "text"
-        numbers = [np.nan] * 4
-        if self.scaling:
-            ends = np.concatenate([self.moments.x_mean, self.moments.x_min, self.moments.x_max])
-            mean, least, most = self.scaling.x.true_value(ends, np.zeros(3, int)).tolist()
-            numbers = [mean, float(self.scaling.restore(self.moments.x_variance, x=2)[0]), least, most]
-        kind = kind if self.count or self.unreadable else "empty"
-        return ColumnSummary(name, kind, self.count, self.missing, self.unreadable, self.problem, *numbers)
+    def summary(self) -> ColumnSummary:
+        return ColumnSummary(
+            name=self.reader.table.name(self.position),
+            kind="text" if self.filled or self.unreadable else "empty",
+            axis=None,
+            filled=self.filled,
+            missing=self.missing,
+            unreadable=self.unreadable,
+            problem=self.problem,
+        )
 
 
-def _is_missing(column: Column, na: tuple[str, ...]) -> Bools:
-    spelled, stored = parse.marked_parts(column, na)
-    is_missing = np.ones(len(column.text), bool) if stored is None else np.isnan(stored)
-    if spelled is not None:
-        shapes = shapes_of(spelled)
-        is_missing &= np.array([spelling.kind <= Kind.MISSING for spelling in shapes.spellings])[shapes.codes]
-    return is_missing
+class _ValueCounter(_TextCounter):
+    """Also takes the moments of the values, in working units that the first of them set."""
+
+    def __init__(self, reader: Reader, column: ChosenColumn) -> None:
+        super().__init__(reader, column.position)
+        self.column, self.axis = column, axis_for(column.style)
+        self.moments = NO_ROWS
+        self.scaling: Scaling | None = None
+
+    def _add_values(self, values: Floats) -> None:
+        block = Block(GroupSlices.single(len(values)), x=values, y=values)
+        if self.scaling is None:
+            origin = np.array([self.column.style.origin])
+            self.scaling = Scaling.around(Moments.of(block), origin, origin, FitAxes([self.axis]), may_shift=True)
+        self.moments = self.moments.merge(Moments.of(self.scaling.apply(block)))
+        self.filled += len(values)
+
+    def add(self, block: ParsedBlock) -> None:
+        parsed = block.columns[self.column]
+        if len(known := parsed.values[block.counted & parsed.has_value]):
+            self._add_values(known)
+        is_unreadable = block.counted & self.reader.is_unreadable(parsed)
+        self.unreadable += int(is_unreadable.sum())
+        self.missing += int((block.counted & ~parsed.has_value & ~is_unreadable).sum())
+        if is_unreadable.any() and not self.problem:
+            self.problem = self.reader.explain(block.cells, self.column, parsed, int(is_unreadable.argmax()))
+
+    def summary(self) -> ColumnSummary:
+        counts = super().summary()
+        if counts.kind != "empty":
+            counts = counts._replace(kind=self.axis.holds.removesuffix("s"))
+        if self.scaling is None:
+            return counts
+        working = np.concatenate([self.moments.x_mean, self.moments.x_min, self.moments.x_max])
+        mean, minimum, maximum = self.scaling.x.coordinates(working, np.zeros(1, int)).tolist()
+        [mean] = self.axis.as_reported(np.array([mean]), span=np.array([maximum - minimum])).tolist()
+        [variance] = self.scaling.restore(self.moments.x_variance, x=2).tolist()
+        return counts._replace(axis=self.axis, mean=mean, variance=variance, minimum=minimum, maximum=maximum)
 
 
-def _add(summers: list[_Summer], reader: Reader, part: ParsedBlock) -> None:
-    counted = part.counted
-    keys = {position: at for at, position in enumerate(reader.table.keys)}
-    for position, (summer, column) in enumerate(zip(summers, part.cells.all_columns(), strict=True)):
-        if (at := keys.get(position)) is None:
-            missing = int((_is_missing(column, reader.options.na) & counted).sum())
-            summer.missing, summer.count = (summer.missing + missing, summer.count + int(counted.sum()) - missing)
-            continue
-        parsed = part.parsed[at]
-        summer.add_values(parsed.values[counted & ~np.isnan(parsed.values)])
-        is_unreadable = counted & reader.is_unreadable(parsed)
-        summer.unreadable += int(is_unreadable.sum())
-        summer.missing += int((counted & np.isnan(parsed.values) & ~is_unreadable).sum())
-        if is_unreadable.any() and not summer.problem:
-            summer.problem = reader.explain(part.cells, at, parsed, int(is_unreadable.argmax()))
+def _facts(classifier: RowClassifier) -> list[str]:
+    table, grid = classifier.reader.table, classifier.reader.grid
+    facts = [f"sheet '{grid.sheet}'"] if table.sheet_count == 1 else []
+    if table.layout.header and table.layout.header.line:
+        facts.append(f"header on {grid.line_word} {table.layout.header.line}")
+    facts += decisions(classifier)
+    if classifier.total_line:
+        facts.append(f"totals on {grid.line_word} {classifier.total_line} left out")
+    return list(dict.fromkeys(facts))
 
 
 @ignoring_float_errors
 def describe(path: str, options: ReadOptions, progress: Progress) -> Description:
-    source = Source(path)
-    progress.begin("Reading", size_of(path))
+    source = FileSource(path)
+    progress.begin("Reading", source.size)
     try:
         with open_table(source, ColumnSelection(), options, progress, copies_rows=True) as reader:
-            classifier = RowClassifier(reader, is_lenient=True)
-            table = reader.table
-            styles = dict(zip(table.keys, reader.styles, strict=True))
-            summers = [_Summer(styles.get(position)) for position in range(len(table.layout.names))]
-            for part in classifier.blocks():
-                _add(summers, reader, part)
+            classifier, layout = RowClassifier(reader, is_lenient=True), reader.table.layout
+            of_values = {column.position: _ValueCounter(reader, column) for column in reader.keys}
+            positions = range(layout.first_column, len(layout.names))
+            counters = [of_values.get(position) or _TextCounter(reader, position) for position in positions]
+            for block in classifier.blocks():
+                block.cells.all_columns()  # refuses a block that would be far larger than its text
+                for counter in counters:
+                    counter.add(block)
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from error
-    grid, header = table.grid, table.layout.header
-    facts = [f"sheet '{grid.sheet}'"] if table.sheet_count == 1 else []
-    facts += [f"header on {grid.line_word} {header.line}"] if header and header.line else []
-    facts += decisions(classifier) + (
-        [f"totals on {grid.line_word} {classifier.total_line} left out"] if classifier.total_line else []
-    )
-    columns = [summer.summary(table.name(at)) for at, summer in enumerate(summers)][table.layout.has_row_names :]
-    return Description(source.name, grid.delimiter, list(dict.fromkeys(facts)), columns)
+    return Description(source.name, reader.grid.delimiter, _facts(classifier), [each.summary() for each in counters])
 
 
-def names_in(path: str, sheet: str | None, wants_sheets: bool) -> list[str]:
-    """The names of a file's columns, or of its sheets."""
-    options = ReadOptions(sheet=None if wants_sheets else sheet)
-    with Source(path).open(Progress()) as content:
-        grids = grids_of(content, options)
-        if wants_sheets:
-            return [grid.sheet for grid in grids if grid.sheet]
+def column_names(path: str, sheet: str | None) -> list[str]:
+    options = ReadOptions(sheet=sheet)
+    with FileSource(path).grids(options, Progress()) as grids:
         return [name for name in find_table(grids, ColumnSelection(), options).layout.names if name]
+
+
+def sheet_names(path: str) -> list[str]:
+    with FileSource(path).grids(ReadOptions(), Progress()) as grids:
+        return [grid.sheet for grid in grids if grid.sheet]

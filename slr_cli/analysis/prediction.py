@@ -1,148 +1,145 @@
-"""Everything that `slr predict` does: a saved model applied to questions, or to the rows of a file."""
+"""A saved model applied to questions, or to the rows of a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
 from slr_cli import fields
-from slr_cli.analysis import records
 from slr_cli.analysis.copying import row_block, row_table
-from slr_cli.analysis.questions import Questions, answer, as_reported, finite
-from slr_cli.analysis.saved import Model
-from slr_cli.arrays import Ints, ignoring_float_errors
-from slr_cli.core import summary
-from slr_cli.core.distributions import t_critical
-from slr_cli.core.line import Values, predict, solve_for_x
+from slr_cli.analysis.questions import Questions
+from slr_cli.analysis.records import RecordTable
+from slr_cli.analysis.saved import SavedModel
+from slr_cli.arrays import Ints, finite, ignoring_float_errors
+from slr_cli.core import statistics
+from slr_cli.core.axes import OffsetValues
+from slr_cli.core.bands import Bands
+from slr_cli.core.estimators import estimator_of
 from slr_cli.core.rows import pick
-from slr_cli.data.loaded_file import Tally
+from slr_cli.data.loaded_file import axis_for
+from slr_cli.data.tally import Tally
 from slr_cli.errors import InputError
+from slr_cli.options.predict_options import PredictOptions
+from slr_cli.options.question_options import QuestionOptions
 from slr_cli.progress import Progress
-from slr_cli.reading.decisions import decisions, lines_in_words
-from slr_cli.reading.formats.source import Source, size_of
-from slr_cli.reading.reader import open_table
+from slr_cli.reading.decisions import decisions
+from slr_cli.reading.formats.source import Source
+from slr_cli.reading.reader import Reader, open_table
 from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
 from slr_cli.reading.table.selection import ColumnSelection
-from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.infer_style import Role
-from slr_cli.request import ReadOptions
 from slr_cli.result import Notice, Results, RowBlock, RowTable
-from slr_cli.wording import plural, quoted
+from slr_cli.wording import lines_in_words, plural, quoted
 
-NO_VALUE, NO_LINE, NO_ANSWER, OUTSIDE = range(4)
-REMARKS = {
-    NO_VALUE: "no value to work from, so no answer",
-    NO_LINE: "a group that the model has no line for",
-    NO_ANSWER: "a value for which the line has no answer",
-    OUTSIDE: "an x outside the fitted range, where the line may not hold",
-}
+REMARKS = (
+    "no value to work from, so no answer",
+    "a group that the model has no line for",
+    "a value for which the line has no answer",
+    "an x outside the fitted range, where the line may not hold",
+)
+NO_LINE = -1
 
 
 @ignoring_float_errors
-def ask(model: Model, path: str, at: Sequence[str], solve: Sequence[str], options: ReadOptions) -> Results:
-    count, line = len(model.labels), model.line
+def ask(model: SavedModel, name: str, options: QuestionOptions) -> Results:
+    """The model's coefficients, and its answers to --at and --solve."""
+    count, lines, estimator = len(model.labels), model.lines, estimator_of(model.options)
     errors: list[str | None] = [None] * count
     warnings: list[list[Notice]] = [[] for _ in range(count)]
-    questions = Questions.read(at, solve, model.options, options)
-    predictions, solutions = answer(questions, line, model.options, [()] * count, errors, warnings)
-    is_ok = np.array([error is None for error in errors])
-    statistics = {"n": np.array(model.n, float), "df": line.df}
-    statistics |= summary.coefficients(line, model.options.has_intercept, model.options.level)
-    statistics |= {"x_min": line.reported_origin + line.x_min, "x_max": line.reported_origin + line.x_max}
-    columns = (
-        records.identity([path] * count, model.by, model.labels, errors)
-        | {"x": records.objects([model.x] * count), "y": records.objects([model.y] * count)}
-        | records.settings(model.options, count)
-        | records.blanked(statistics, is_ok)
-        | records.date_fields(line, is_ok)
-    )
-    answers = records.blanked_answers(predictions, is_ok), records.blanked_answers(solutions, is_ok)
-    titles = [", ".join(label) or path for label in model.labels]
-    return Results(columns, *answers, warnings, model.options, line.is_dated, titles)
+    predictions, solutions = lines.answer(Questions.read(options, model.options), errors, warnings)
+    table = RecordTable(errors)
+    table.add_outcome([name] * count, model.by, model.labels)
+    table.add_settings([model.x.selector] * count, [model.y.selector] * count, estimator)
+    estimates = {"n": np.array(model.counts, float)} | statistics.of_line(model.line, model.options)
+    table.add(fields.SAVED_ESTIMATES, estimates)
+    table.add_time(lines)
+    titles = [", ".join(label) or name for label in model.labels]
+    return table.results(lines, estimator, predictions, solutions, warnings, titles)
 
 
 class RowPrediction:
-    """Streams a file's rows through a model."""
+    """Streams a table's rows through a model."""
 
-    def __init__(self, model: Model, column: str | None, inverse: bool) -> None:
-        self.model, self.inverse = model, inverse
-        self.column = column or (model.y if inverse else model.x)
+    def __init__(self, model: SavedModel, options: PredictOptions) -> None:
+        self.model, self.options = model, options
         self.remarks: list[str] = []  # for standard error, once the rows are through
-        names = fields.SOLUTION if inverse else fields.PREDICTION
-        self.names = [name for name in names[1:] if "_mean_" not in name]
-        self._t = t_critical(1 - model.options.level, model.line.df)
+        self._saved_column = model.y if options.inverse else model.x
+        self._axis = model.options.y_axis if options.inverse else model.x_axis
+        self._selector = options.x or options.y or self._saved_column.selector
+        _, *answer_fields = (fields.SOLUTION if options.inverse else fields.PREDICTION).items()
+        self._fields = {name: kind for name, kind in answer_fields if "_mean_" not in name}
+        self._bands = Bands.of(model.line, model.x_axis, model.options)
         self._tally = Tally()
         self._line_numbers = {label: number for number, label in enumerate(model.labels)}
-        self._lines_of_groups = np.array([-1])  # the last entry serves the rows with no label
+        self._lines_of_groups = np.array([NO_LINE])  # the last entry serves the rows with no label
 
-    def _lines(self, classifier: RowClassifier, part: ParsedBlock) -> Ints:
-        """The number of the model's line for each row, or −1."""
-        if part.groups is None:
+    def _lines(self, classifier: RowClassifier, parsed: ParsedBlock) -> Ints:
+        """The number of the model's line for each row."""
+        if parsed.groups is None:
             return np.zeros(1, int)
-        if len(self._lines_of_groups) <= len(classifier.groups.numbers):
-            labels = list(classifier.groups.numbers)[len(self._lines_of_groups) - 1 :]
-            self._lines_of_groups = np.insert(
-                self._lines_of_groups, -1, [self._line_numbers.get(each, -1) for each in labels]
-            )
-        return self._lines_of_groups[part.groups]
+        known_count = len(self._lines_of_groups) - 1
+        if known_count < len(classifier.groups.numbers):
+            new = [self._line_numbers.get(label, NO_LINE) for label in list(classifier.groups.numbers)[known_count:]]
+            self._lines_of_groups = np.insert(self._lines_of_groups, -1, new)
+        return self._lines_of_groups[parsed.groups]
 
     @ignoring_float_errors
-    def _block(self, classifier: RowClassifier, part: ParsedBlock) -> RowBlock:
-        numbers = self._lines(classifier, part)
-        line = pick(self.model.line, numbers)
-        reader, counted = classifier.reader, part.counted
-        given, *weights = (each.values for each in part.parsed)
-        values = Values(reader.styles[0].origin, np.where(counted & (numbers >= 0), given, np.nan))
-        found = (solve_for_x if self.inverse else predict)(line, self.model.options, self._t[numbers], values, *weights)
-        found = as_reported(found, line) if self.inverse else found
-        causes = [np.isnan(given), numbers < 0, ~np.isfinite(found.value), found.extrapolated == 1]
-        remarks = np.select(causes, list(REMARKS), -1)
-        noted = np.flatnonzero(counted & (remarks >= 0))
-        self._tally.add(remarks[noted], part.cells.lines[noted])
+    def _block(self, classifier: RowClassifier, parsed: ParsedBlock) -> RowBlock:
+        reader, numbers = classifier.reader, self._lines(classifier, parsed)
+        [column] = reader.keys
+        given, weights = parsed.values(column), parsed.values(reader.weight) if reader.weight else None
+        values = OffsetValues(column.style.origin, np.where(parsed.counted & (numbers != NO_LINE), given, np.nan))
+        bands = self._bands._replace(line=pick(self._bands.line, numbers), t=self._bands.t[numbers])
+        found = bands.solve(values, weights) if self.options.inverse else bands.predict(values, weights)
+        causes = [np.isnan(given), numbers == NO_LINE, ~np.isfinite(found.value), found.extrapolated == 1]
+        remarks = np.select(causes, range(len(REMARKS)), -1)
+        noted = np.flatnonzero(parsed.counted & (remarks >= 0))
+        self._tally.add(remarks[noted], parsed.cells.lines[noted])
         answers = map(finite, (found.value, found.low, found.high, found.extrapolated))
-        return row_block(reader, part.cells, dict(zip(self.names, answers, strict=True)))
+        return row_block(reader, parsed.cells, dict(zip(self._fields, answers, strict=True)))
 
-    def _blocks(self, classifier: RowClassifier, wants_dates: bool) -> Iterator[RowBlock]:
-        reader = classifier.reader
-        units = reader.styles[0].written_in, self.model.written_in[self.inverse]
-        if all(units) and units[0] != units[1]:
-            raise InputError(
-                f"{quoted(self.column)} is in {units[0]}, but the model was fitted in {units[1]}; convert it"
-            )
-        for part in classifier.blocks():
-            if isinstance(reader.styles[0], DateStyle) != wants_dates and not np.isnan(part.parsed[0].values).all():
-                kinds = "numbers, but the model needs dates" if wants_dates else "dates, but the model needs numbers"
-                raise InputError(f"{quoted(self.column)} holds {kinds}; choose another column")
-            # A workbook stores 150% as 1.5, but in text a bare 12 more likely lost its sign than means 1200%.
-            if units == ("", "%") and reader.table.grid.delimiter and (abs(part.parsed[0].values) > 1).any():
-                raise InputError(
-                    f"{quoted(self.column)} has no % signs, but the model was fitted in %; write 12 as 12%"
-                )
-            yield self._block(classifier, part)
-        word, tally = reader.table.grid.line_word, self._tally
-        self.remarks += ["; ".join(notes)] if (notes := decisions(classifier)) else []
-        self.remarks += (
-            [f"{word} {classifier.total_line} is a total, and has no answer"] if classifier.total_line else []
-        )
-        for kind, count in sorted(tally.counts.items()):
-            self.remarks.append(
-                f"{plural(count, 'row')} with {REMARKS[kind]} ({lines_in_words(word, tally.lines[kind], count)})"
-            )
+    def _check_kind(self, reader: Reader, parsed: ParsedBlock) -> None:
+        [column] = reader.keys
+        name, values = quoted(self._selector), parsed.values(column)
+        unit, fitted_unit = column.style.written_in, self._saved_column.written_in
+        if unit and fitted_unit and unit != fitted_unit:
+            raise InputError(f"{name} is in {unit}, but the model was fitted in {fitted_unit}; convert it")
+        if (found := axis_for(column.style).holds) != self._axis.holds and not np.isnan(values).all():
+            raise InputError(f"{name} holds {found}, but the model needs {self._axis.holds}; choose another column")
+        # A workbook stores 150% as 1.5, but in text a bare 12 more likely lost its sign than means 1200%.
+        if (unit, fitted_unit) == ("", "%") and reader.grid.delimiter and (abs(values) > 1).any():
+            raise InputError(f"{name} has no % signs, but the model was fitted in %; write 12 as 12%")
+
+    def _blocks(self, classifier: RowClassifier) -> Iterator[RowBlock]:
+        for parsed in classifier.blocks():
+            self._check_kind(classifier.reader, parsed)
+            yield self._block(classifier, parsed)
+        word = classifier.reader.grid.line_word
+        if notes := decisions(classifier):
+            self.remarks.append("; ".join(notes))
+        if classifier.total_line:
+            self.remarks.append(f"{word} {classifier.total_line} is a total, and has no answer")
+        for kind, count in sorted(self._tally.counts.items()):
+            lines = lines_in_words(word, self._tally.lines[kind], count)
+            self.remarks.append(f"{plural(count, 'row')} with {REMARKS[kind]} ({lines})")
 
     @contextmanager
-    def rows(self, path: str, options: ReadOptions, progress: Progress) -> Iterator[RowTable]:
-        model, source = self.model, Source(path)
-        is_dated = bool(model.line.is_dated[0])
-        wants_dates = is_dated and not self.inverse
-        if options.date_format and not wants_dates:
+    def rows(self, source: Source, progress: Progress) -> Iterator[RowTable]:
+        model = self.model.options
+        if self.options.date_format and not self._axis.is_time:
             raise InputError("--date-format has no meaning here, since the column to read holds numbers")
-        role = Role(wants_dates, may_shift=not (model.options.log or model.options.needs_true_zero), is_x=True)
-        wanted = ColumnSelection(
-            (self.column,), (role,), model.by, model.options.weight_column, weight_is_optional=True
+        role = Role(may_be_dates=self._axis.is_time, may_shift=not (model.log or model.needs_true_zero), is_x=True)
+        selection = ColumnSelection(
+            keys=(self._selector,),
+            roles=(role,),
+            labels=self.model.by,
+            weight=model.weight_column,
+            weight_is_optional=True,
         )
-        progress.begin("Predicting", size_of(path))
+        progress.begin("Predicting", source.size)
         try:
-            with open_table(source, wanted, options, progress, copies_rows=True) as reader:
-                yield row_table(reader, self.names, self._blocks(RowClassifier(reader), wants_dates), is_dated)
+            with open_table(source, selection, self.options, progress, copies_rows=True) as reader:
+                blocks = self._blocks(RowClassifier(reader))
+                yield row_table(reader, self._fields, blocks, self.model.x_axis.holds_instants)
         except InputError as error:
             raise InputError(f"{source.name}: {error}") from error

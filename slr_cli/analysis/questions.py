@@ -1,21 +1,23 @@
 """Answers --at and --solve for every line."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli import fields, instants
-from slr_cli.arrays import Bools, Floats
-from slr_cli.core.distributions import t_critical
-from slr_cli.core.line import Answer, FittedLine, Values, predict, solve_for_x
-from slr_cli.core.rows import pick
+from slr_cli import fields
+from slr_cli.arrays import Floats
+from slr_cli.core.axes import Axis, FitAxes, OffsetValues
+from slr_cli.core.bands import Answer, Bands
+from slr_cli.core.line import FittedLine
+from slr_cli.core.model import ModelOptions
 from slr_cli.errors import UsageError
+from slr_cli.fields import Fields
+from slr_cli.options.declaration import one_or_many
+from slr_cli.options.question_options import QuestionOptions
 from slr_cli.reading.values.literals import LiteralValue, read_literal
 from slr_cli.reading.values.parse import Style
-from slr_cli.request import DAY, ModelOptions, ReadOptions
-from slr_cli.result import Columns, Notice
+from slr_cli.result import Answers, Notice
 from slr_cli.wording import quoted
 
 
@@ -24,86 +26,70 @@ class Questions(NamedTuple):
     solve: list[LiteralValue]
 
     @staticmethod
-    def read(at: Sequence[str], solve: Sequence[str], model: ModelOptions, options: ReadOptions) -> "Questions":
-        questions = Questions(
-            [read_literal("--at", text, options, may_be_date=True) for text in at],
-            [read_literal("--solve", text, options, may_be_date=False) for text in solve],
-        )
-        for flag, asked, is_logged in (("--at", questions.at, model.log_x), ("--solve", questions.solve, model.log_y)):
-            for question in asked:
-                if is_logged and question.number <= 0:
-                    raise UsageError(f"{flag} {question.text} has no logarithm; under --log it must be above 0")
-        return questions
+    def read(options: QuestionOptions, model: ModelOptions) -> "Questions":
+        """Raises a UsageError for a question that no data could answer."""
+        at = [read_literal("--at", str(each), options, may_be_date=True) for each in one_or_many(options.at)]
+        solve = [read_literal("--solve", str(each), options, may_be_date=False) for each in one_or_many(options.solve)]
+        for flag, asked, axis in ("--at", at, model.x_axis), ("--solve", solve, model.y_axis):
+            for wrong in np.flatnonzero(axis.is_outside_domain(np.array([each.number for each in asked]))):
+                raise UsageError(f"{flag} {asked[wrong].text} {axis.domain_fault}; under --log it must be above 0")
+        return Questions(at, solve)
 
 
-def finite(values: Floats) -> Floats:
-    return np.where(np.isfinite(values), values, np.nan)
+def _asked(flag: str, literals: list[LiteralValue], styles: Sequence[Style], errors: list[str | None]) -> OffsetValues:
+    """A row for each question, as each fit's column would read it. A fit for which one is unclear fails."""
+    columns = {style: [literal.value(style) for literal in literals] for style in set(styles)}
+    numbers = np.array([columns[style] for style in styles]).T
+    for question, fit in np.argwhere(np.isnan(numbers)).tolist():
+        text, needed = quoted(literals[question].text), styles[fit].example
+        errors[fit] = errors[fit] or f"{flag} {text} is unclear here; write it as {needed}"
+    remainders = np.array([literal.remainder for literal in literals])
+    return OffsetValues(numbers, np.broadcast_to(remainders[:, np.newaxis], numbers.shape))
 
 
-def as_reported(answer: Answer, line: FittedLine) -> Answer:
-    """Solutions that are dates must be on the calendar, and are to the second if the data span days."""
-    if not line.is_dated.any():
-        return answer
-    step = np.where((line.x_max - line.x_min) * line.x_unit >= DAY, 1e6, 1)
-    dates = [
-        np.where((x >= instants.FIRST) & (x <= instants.LAST), np.round(x / step) * step, np.nan) for x in answer[:-1]
-    ]
-    return Answer._make(
-        [*(np.where(line.is_dated, *pair) for pair in zip(dates, answer, strict=False)), answer.extrapolated]
-    )
+class Lines(NamedTuple):
+    """All that is needed of the fits to answer questions."""
 
+    line: FittedLine
+    x_axes: FitAxes
+    model: ModelOptions
+    x_styles: Sequence[Style]  # how each fit's columns were written
+    y_styles: Sequence[Style]
 
-def _x_in_words(x: float, is_dated: bool) -> str:
-    return instants.to_words(x) if is_dated else f"{x:.10g}"
+    def _answers(self, declared: Fields, asked: OffsetValues, ask: Callable[[Bands, OffsetValues], Answer]) -> Answers:
+        def under(axis: Axis) -> Floats:
+            return np.array(ask(Bands.of(self.line, axis, self.model), asked))
 
+        found = self.x_axes.select(under) if asked.offsets.size else [asked.offsets] * len(Answer._fields)
+        return Answers(declared, dict(zip(declared, [np.asarray(asked.origin), *found], strict=True)))
 
-def _extrapolation(subject: str, line: FittedLine, model: ModelOptions, group: int, is_before: bool) -> Notice:
-    own = pick(line, group)
-    ends, is_dated = own.true_x(np.array([own.x_min, own.x_max])), bool(own.is_dated)
-    low, high = (_x_in_words(end, is_dated) for end in (np.exp(ends) if model.log_x else ends))
-    side = ("before" if is_before else "after") if is_dated else ("below" if is_before else "above")
-    return Notice("extrapolation", f"{subject} lies {side} the data ({low} to {high}), where the line may not hold.")
+    def _extrapolation(self, subject: str, x: float, fit: int) -> Notice:
+        axis, line = self.x_axes[fit], self.line
+        ends = line.x_origin[fit] + np.array([line.x_min[fit], line.x_max[fit]]) * line.x_unit[fit]
+        low, high = axis.inverse(ends).tolist()
+        side = axis.low_side if x - low < high - x else axis.high_side
+        data = f"{axis.write(low, 10)} to {axis.write(high, 10)}"
+        return Notice("extrapolation", f"{subject} lies {side} the data ({data}), where the line may not hold.")
 
-
-def answer(
-    questions: Questions,
-    line: FittedLine,
-    model: ModelOptions,
-    styles: Sequence[Sequence[Style]],
-    errors: list[str | None],
-    warnings: list[list[Notice]],
-) -> tuple[list[Columns], list[Columns]]:
-    """The predictions and the solutions. Adds to each fit's errors and warnings.
-
-    `styles` has those of x and y for each fit whose file is known.
-    """
-    t = t_critical(1 - model.level, line.df)
-
-    def note(subject: str, found: Answer, x: Floats) -> None:
-        is_before = line.own_x(Values(0, x), model.log_x) < line.x_min
-        for group in np.flatnonzero((found.extrapolated == 1) & np.isfinite(x)).tolist():
-            if not errors[group]:
-                warnings[group].append(_extrapolation(subject, line, model, group, is_before[group]))
-
-    def numbers(flag: str, question: LiteralValue, axis: int, is_dated: Bools) -> Floats:
-        value = cache(question.value)
-        asked = np.array(
-            [value(each[axis] if each else None, dated) for each, dated in zip(styles, is_dated.tolist(), strict=True)]
-        )
-        for group in np.flatnonzero(np.isnan(asked)).tolist():
-            needed = "a date, such as 2027-03-01" if is_dated[group] else "a plain number, such as 2500 or 2.5"
-            errors[group] = errors[group] or f"{flag} {quoted(question.text)} is unclear here; write it as {needed}"
-        return asked
-
-    predictions, solutions = [], []
-    for at in questions.at:
-        asked = numbers("--at", at, 0, line.is_dated)
-        found = predict(line, model, t, Values(asked, np.full(len(asked), at.remainder)))
-        predictions.append(dict(zip(fields.PREDICTION, [asked, *map(finite, found)], strict=True)))
-        note(f"--at {at.text}", found, asked)
-    for target in questions.solve:
-        asked = numbers("--solve", target, 1, np.zeros(len(errors), bool))
-        found = as_reported(solve_for_x(line, model, t, Values(asked, np.full(len(asked), target.remainder))), line)
-        solutions.append(dict(zip(fields.SOLUTION, [asked, *map(finite, found)], strict=True)))
-        note(f"The x for --solve {target.text}", found, found.value)
-    return predictions, solutions
+    def answer(
+        self, questions: Questions, errors: list[str | None], warnings: list[list[Notice]] | None = None
+    ) -> tuple[Answers, Answers]:
+        """The predictions and the solutions. Adds to each fit's errors and warnings."""
+        at = _asked("--at", questions.at, self.x_styles, errors)
+        targets = _asked("--solve", questions.solve, self.y_styles, errors)
+        predictions = self._answers(fields.PREDICTION, at, Bands.predict)
+        solutions = self._answers(fields.SOLUTION, targets, Bands.solve)
+        for subject, literals, x, extrapolated in (
+            ("--at", questions.at, predictions.columns["at"], predictions.columns["predicted_extrapolated"]),
+            (
+                "The x for --solve",
+                questions.solve,
+                solutions.columns["solved"],
+                solutions.columns["solved_extrapolated"],
+            ),
+        ):
+            for question, fit in np.argwhere((extrapolated == 1) & np.isfinite(x)).tolist():
+                if warnings is not None and not errors[fit]:
+                    asked = f"{subject} {literals[question].text}"
+                    warnings[fit].append(self._extrapolation(asked, x[question, fit], fit))
+        return predictions, solutions

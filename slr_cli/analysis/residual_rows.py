@@ -6,87 +6,93 @@ from contextlib import AbstractContextManager, contextmanager
 import numpy as np
 
 from slr_cli.analysis.copying import input_names, row_block, row_table
-from slr_cli.analysis.run import Study
-from slr_cli.arrays import Floats, Ints
+from slr_cli.analysis.extras import extras_of
+from slr_cli.analysis.fitting import Analysis
+from slr_cli.arrays import Columns, Ints, finite
 from slr_cli.core.checks.influence import Influence
+from slr_cli.core.folds import TRAINING
 from slr_cli.core.rows import Block
-from slr_cli.core.validation import TEST
-from slr_cli.data.loaded_file import LINE_BITS, LoadedFile, wanted_by
+from slr_cli.data.loaded_file import LoadedFile, selection_for
 from slr_cli.errors import InputError
+from slr_cli.fields import TEXT, numbers
 from slr_cli.progress import Progress
 from slr_cli.reading.reader import Reader, open_table
-from slr_cli.result import Columns, RowBlock, RowTable
+from slr_cli.result import RowBlock, RowTable
 
-NUMBERS = ("predicted", "residual", "leverage", "studentized", "cooks_distance")
-SIDES = np.array(["train", "test", None], object)
-
-
-def _numbers(block: Block, study: Study) -> tuple[Ints, Floats]:
-    """The block's places in order, and for each its NUMBERS and its side of the split."""
-    fitted, model = study.fitted, study.request.model
-    found = Influence.of(block, fitted.fit)
-    predicted = fitted.scaling.y.true_value(found.y - found.residual, found.group)
-    residual = np.ldexp(found.residual, fitted.scaling.y.exponent[found.group])
-    side = np.zeros(len(block.x)) if block.folds is None else block.folds
-    # These three describe a row's part in a least-squares fit.
-    took_part = np.where((side != TEST) & (model.method == "ols"), 1, np.nan)
-    influence = [each * took_part for each in (found.leverage, found.studentized, found.cooks_distance)]
-    numbers = np.array([np.exp(predicted) if model.log_y else predicted, residual, *influence, side])
-    numbers[np.isinf(numbers)] = np.nan
-    order = np.argsort(found.place, kind="stable")
-    return found.place[order], numbers.take(order, axis=1)
+ROW_FIELDS = numbers("predicted", "residual", "leverage", "studentized", "cooks_distance")
 
 
-class _Merge:
-    """Hands out the fitted rows' numbers to the input's rows; both come in order of place."""
+class _FittedRows:
+    """Hands out the fitted rows' values to the input's rows; both come in order of place."""
 
-    def __init__(self, study: Study) -> None:
-        rows = study.fitted.rows.of_groups(study.results.is_ok)
-        self.coming = rows.map(lambda block: _numbers(block, study))
-        self.places, self.numbers = np.zeros(0, int), np.zeros((len(NUMBERS) + 1, 0))
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.extras = analysis, extras_of(analysis.options)
+        self.fields = ROW_FIELDS | {name: kind for extra in self.extras for name, kind in extra.row_fields.items()}
+        self._coming = analysis.whole.rows.of_groups(analysis.is_ok).map(self._values_of)
+        self._places, self._values = np.zeros(0, int), self._blank(0)
 
-    def at(self, places: Ints) -> Floats:
-        found = np.full((len(self.numbers), len(places)), np.nan)
+    def _blank(self, count: int) -> Columns:
+        return {name: np.full(count, None if kind is TEXT else np.nan) for name, kind in self.fields.items()}
+
+    def _values_of(self, block: Block) -> tuple[Ints, Columns]:
+        """The block's places in order, and the values at each."""
+        analysis, y_scaling = self.analysis, self.analysis.scaling.y
+        found = Influence.of(block, analysis.fit)
+        predicted = y_scaling.coordinates(found.y - found.residual, found.group)
+        took_part = analysis.estimator.has_influence and (block.folds is None or block.folds == TRAINING)
+        values: Columns = {
+            "predicted": finite(analysis.options.model.y_axis.inverse(predicted)),
+            "residual": finite(np.ldexp(found.residual, y_scaling.exponent[found.group])),
+            "leverage": np.where(took_part, found.leverage, np.nan),
+            "studentized": np.where(took_part, finite(found.studentized), np.nan),
+            "cooks_distance": np.where(took_part, finite(found.cooks_distance), np.nan),
+        }
+        for extra in self.extras:
+            values |= extra.row_values(analysis, block)
+        order = np.argsort(found.place, kind="stable")
+        return found.place[order], {name: column[order] for name, column in values.items()}
+
+    def at(self, places: Ints) -> Columns:
+        """Blank for a row that was not fitted."""
+        found = self._blank(len(places))
         while True:
-            count = np.searchsorted(self.places, places[-1], "right")
-            found[:, np.searchsorted(places, self.places[:count])] = self.numbers[:, :count]
-            self.places, self.numbers = self.places[count:], self.numbers[:, count:]
-            if len(self.places) or not (following := next(self.coming, None)):
+            count = np.searchsorted(self._places, places[-1], "right")
+            rows = np.searchsorted(places, self._places[:count])
+            for name, column in self._values.items():
+                found[name][rows], self._values[name] = column[:count], column[count:]
+            self._places = self._places[count:]
+            if len(self._places) or not (following := next(self._coming, None)):
                 return found
-            self.places, self.numbers = following
+            self._places, self._values = following
 
 
 @contextmanager
-def residual_rows(study: Study, progress: Progress) -> Iterator[RowTable]:
-    request, merge = study.request, _Merge(study)
-    files = [file for file in study.data.files if not file.error]
-    names = [*NUMBERS, *["split"] * bool(request.train_size), *["source"] * (len(request.files) > 1)]
+def residual_rows(analysis: Analysis, progress: Progress) -> Iterator[RowTable]:
+    options, fitted = analysis.options, _FittedRows(analysis)
+    first_file, *other_files = (file for file in analysis.data.files if not file.error)
+    names_source = len(options.inputs) > 1
 
     def reopened(file: LoadedFile) -> AbstractContextManager[Reader]:
-        return open_table(file.source, wanted_by(request), request.reading, progress, copies_rows=True)
+        return open_table(file.source, selection_for(options), options, progress, copies_rows=True)
 
     def blocks_of(file: LoadedFile, reader: Reader) -> Iterator[RowBlock]:
         for cells in map(reader.split, reader.chunks):
-            *numbers, side = merge.at((file.number << LINE_BITS) + cells.lines)
-            columns: Columns = dict(zip(NUMBERS, numbers, strict=True))
-            columns["split"] = SIDES[np.nan_to_num(side, nan=2).astype(int)]
-            columns["source"] = np.broadcast_to(np.array(file.source.name, object), len(side))
-            yield row_block(reader, cells, {name: columns[name] for name in names})
+            columns = fitted.at(file.first_place + cells.lines)
+            if names_source:
+                columns["source"] = np.broadcast_to(np.array(file.source.name, object), len(cells.lines))
+            yield row_block(reader, cells, columns)
 
     def blocks(first: Reader) -> Iterator[RowBlock]:
-        yield from blocks_of(files[0], first)
-        for file in files[1:]:
+        yield from blocks_of(first_file, first)
+        for file in other_files:
             with reopened(file) as reader:
-                if (input_names(reader), reader.table.grid.delimiter) != (
-                    input_names(first),
-                    first.table.grid.delimiter,
-                ):
+                if input_names(reader) != input_names(first) or reader.grid.delimiter != first.grid.delimiter:
                     raise InputError(
-                        f"{file.source.name} and {files[0].source.name} differ in columns or format, "
+                        f"{file.source.name} and {first_file.source.name} differ in columns or format, "
                         "so their rows cannot share a table; write each in a run of its own"
                     )
                 yield from blocks_of(file, reader)
 
     progress.begin("Writing rows")
-    with reopened(files[0]) as first:
-        yield row_table(first, names, blocks(first))
+    with reopened(first_file) as first:
+        yield row_table(first, fitted.fields | {"source": TEXT} if names_source else fitted.fields, blocks(first))

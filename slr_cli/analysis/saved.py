@@ -7,74 +7,102 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slr_cli import instants
-from slr_cli.analysis.records import UNIT_NAMES
-from slr_cli.analysis.run import Study
+from slr_cli.analysis.fitting import Analysis
+from slr_cli.analysis.questions import Lines
+from slr_cli.core.axes import DATES, Axis, FitAxes, OffsetValues
+from slr_cli.core.estimators import ESTIMATORS
+from slr_cli.core.estimators.standard_errors import STANDARD_ERRORS
 from slr_cli.core.line import FittedLine
+from slr_cli.core.model import LOGS, ModelOptions
 from slr_cli.core.rows import pick
 from slr_cli.errors import InputError
 from slr_cli.reading.rows.groups import Label
-from slr_cli.request import MICROSECONDS, ModelOptions
+from slr_cli.reading.values.dates import ISO, DateStyle
+from slr_cli.reading.values.numbers import NumberStyle
 
 FORMAT, VERSION = "slr-model", 1
 CHOICES: dict[str, tuple[Any, ...]] = {
-    "log": (None, "x", "y", "xy"),
-    "method": ("ols", "theil-sen"),
-    "se_type": ("classic", "hc3", "hac", "ar1"),
+    "log": (None, *LOGS),
+    "method": tuple(ESTIMATORS),
+    "se_type": tuple(STANDARD_ERRORS),
     "has_intercept": (True, False),
-    "x_unit": (None, *MICROSECONDS),
 }
 NEVER_NEGATIVE = {"pivot_se", "slope_se", "noise", "df"}
 MAY_BE_NULL = {"pivot", *NEVER_NEGATIVE}
-NUMBERS = [name for name in FittedLine._fields if name != "x_unit"]
+OPTIONAL = ("slope_low", "slope_high", "intercept_low", "intercept_high")  # these hold at the model's level only
+FROM_THE_AXIS = {"x_unit", "x_zero"}
+NUMBERS = [name for name in FittedLine._fields if name not in FROM_THE_AXIS]
 
 
-class Model(NamedTuple):
-    x: str
-    y: str
+class SavedColumn(NamedTuple):
+    selector: str
+    written_in: str  # the currency or unit in its cells
+
+
+class SavedModel(NamedTuple):
+    x: SavedColumn
+    y: SavedColumn
+    x_axis: Axis
     by: tuple[str, ...]
-    written_in: tuple[str, ...]  # the currency or unit in the cells of x, and in those of y
     options: ModelOptions
     labels: list[Label]
-    n: list[int]
+    counts: list[int]
     line: FittedLine
 
     @staticmethod
-    def of(study: Study) -> "Model":
-        kept = np.flatnonzero(study.results.is_ok)
-        subjects = [study.data.subjects[group] for group in kept]
-        x, y, *weight = subjects[0].file.selectors
-        options = study.request.model._replace(weights=weight[0]) if weight else study.request.model
-        counts = study.fitted.fit.n[kept].astype(int).tolist()
-        return Model(
-            x,
-            y,
-            study.request.by,
-            tuple(style.written_in for style in subjects[0].file.styles[:2]),
-            options,
-            [each.label or () for each in subjects],
-            counts,
-            pick(study.fitted.line, kept),
+    def of(analysis: Analysis) -> "SavedModel":
+        """The fits that did not fail. They must all be of one table."""
+        kept = np.flatnonzero(analysis.is_ok)
+        groups = [analysis.data.groups[fit] for fit in kept]
+        file, model = groups[0].file, analysis.options.model
+        return SavedModel(
+            x=SavedColumn(file.x.selector, file.x.style.written_in),
+            y=SavedColumn(file.y.selector, file.y.style.written_in),
+            x_axis=file.x.axis,
+            by=tuple(analysis.options.by),
+            options=model._replace(weights=file.weight_selector or model.weights),
+            labels=[group.label or () for group in groups],
+            counts=analysis.fit.n[kept].astype(int).tolist(),
+            line=pick(analysis.estimate.line, kept),
         )
 
+    def at_level(self, level: float | None) -> "SavedModel":
+        if level is None or level == self.options.level:
+            return self
+        unknown = dict.fromkeys(OPTIONAL, np.full(len(self.labels), np.nan))
+        return self._replace(options=self.options._replace(level=level), line=self.line._replace(**unknown))
 
-def to_json(model: Model) -> str:
-    x_unit = UNIT_NAMES.get(model.line.x_unit[0])
-    fits = []
-    for group, (label, n) in enumerate(zip(model.labels, model.n, strict=True)):
-        numbers = {name: float(getattr(model.line, name)[group]) for name in NUMBERS}
-        fit = {"group": label, "n": n} | {
-            name: value if math.isfinite(value) else None for name, value in numbers.items()
+    @property
+    def lines(self) -> Lines:
+        count = len(self.labels)
+        x_style = DateStyle(ISO) if self.x_axis.holds_instants else NumberStyle()
+        return Lines(
+            self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [NumberStyle()] * count
+        )
+
+    def _fit_to_json(self, fit: int) -> dict[str, Any]:
+        entry: dict[str, Any] = {"group": self.labels[fit], "n": self.counts[fit]}
+        for name in NUMBERS:
+            value = float(getattr(self.line, name)[fit])
+            if math.isfinite(value) or name not in OPTIONAL:
+                entry[name] = value if math.isfinite(value) else None
+        if self.x_axis.holds_instants:
+            entry["x_origin"] = instants.to_iso(self.x_axis.inverse(self.line.x_origin[[fit]])[0])
+        return entry
+
+    def to_json(self) -> bytes:
+        document = {
+            "format": FORMAT,
+            "version": VERSION,
+            "x": self.x.selector,
+            "y": self.y.selector,
+            "written_in": [self.x.written_in, self.y.written_in],
+            "by": self.by,
+            **self.options._asdict(),
+            "x_unit": self.x_axis.unit_name,
+            "fits": [self._fit_to_json(fit) for fit in range(len(self.labels))],
         }
-        fits.append(fit | {"x_origin": instants.to_iso(numbers["x_origin"])} if x_unit else fit)
-    head = {
-        "format": FORMAT,
-        "version": VERSION,
-        "x": model.x,
-        "y": model.y,
-        "written_in": model.written_in,
-        "by": model.by,
-    }
-    return json.dumps(head | model.options._asdict() | {"x_unit": x_unit, "fits": fits}, indent=2) + "\n"
+        return (json.dumps(document, indent=2) + "\n").encode()
 
 
 def _checked(document: dict[str, Any], name: str, is_valid: bool) -> Any:
@@ -89,34 +117,58 @@ def _texts(document: dict[str, Any], name: str) -> tuple[str, ...]:
 
 
 def _number(document: dict[str, Any], name: str) -> float:
+    if name in OPTIONAL and name not in document:
+        return math.nan
     value: Any = document.get(name)
     is_number = type(value) in (int, float) and math.isfinite(value) and (value >= 0 or name not in NEVER_NEGATIVE)
     _checked(document, name, is_number or (value is None and name in MAY_BE_NULL))
     return math.nan if value is None else float(value)
 
 
-def _model(document: dict[str, Any]) -> Model:
+def _options(document: dict[str, Any]) -> ModelOptions:
     chosen = {name: _checked(document, name, document.get(name) in choices) for name, choices in CHOICES.items()}
-    x_unit = chosen.pop("x_unit")
-    x, y = (_checked(document, name, isinstance(document.get(name), str)) for name in "xy")
     weights = _checked(document, "weights", isinstance(document.get("weights"), str | None))
     level = _checked(document, "level", 0 < _number(document, "level") < 1)
+    return ModelOptions(weights=weights, level=level, **chosen)
+
+
+def _line(fits: list[dict[str, Any]], axis: Axis) -> FittedLine:
+    if axis.holds_instants:
+        dates = np.array([instants.from_iso(str(fit.get("x_origin"))) for fit in fits])
+        origins = axis.forward(OffsetValues(0.0, dates)).rounded.tolist()
+        fits = [fit | {"x_origin": origin} for fit, origin in zip(fits, origins, strict=True)]
+    numbers = {name: np.array([_number(fit, name) for fit in fits]) for name in NUMBERS}
+    zeros = numbers["x_origin"] if axis.holds_instants else np.zeros(len(fits))
+    line = FittedLine(x_unit=np.full(len(fits), axis.unit), x_zero=zeros, **numbers)
+    ends = line.coordinate_of(np.array([line.x_min, line.x_max]))
+    if not (line.x_min < line.x_max).all() or (axis.holds_instants and not instants.is_on_calendar(ends).all()):
+        raise ValueError("its 'fits' is absent or wrong")
+    return line
+
+
+def _model(document: dict[str, Any]) -> SavedModel:
+    options = _options(document)
+    x_unit = _checked(document, "x_unit", document.get("x_unit") in (None, *DATES))
+    x_axis = DATES[x_unit] if x_unit else options.x_axis
+    x, y = (_checked(document, name, isinstance(document.get(name), str)) for name in "xy")
+    x_written_in, y_written_in = _checked(document, "written_in", len(_texts(document, "written_in")) == 2)
     by, fits = _texts(document, "by"), document.get("fits")
     fits = _checked(document, "fits", isinstance(fits, list) and {dict} == set(map(type, fits)))
-    if x_unit:
-        fits = [fit | {"x_origin": instants.from_iso(str(fit.get("x_origin")))} for fit in fits]
     labels = [_texts(fit, "group") for fit in fits]
     _checked(document, "fits", {len(by)} == set(map(len, labels)) and len(set(labels)) == len(labels))
-    numbers = {name: np.array([_number(fit, name) for fit in fits]) for name in NUMBERS}
-    line = FittedLine(x_unit=np.full(len(fits), MICROSECONDS.get(x_unit, 1.0)), **numbers)
-    on_calendar = (line.true_x(line.x_min) >= instants.FIRST) & (line.true_x(line.x_max) <= instants.LAST)
-    _checked(document, "fits", bool(((line.x_min < line.x_max) & (on_calendar | ~line.is_dated)).all()))
-    options = ModelOptions(weights=weights, level=level, **chosen)
-    written_in = tuple(_checked(document, "written_in", len(_texts(document, "written_in")) == 2))
-    return Model(x, y, by, written_in, options, labels, [int(_number(fit, "n")) for fit in fits], line)
+    return SavedModel(
+        x=SavedColumn(x, x_written_in),
+        y=SavedColumn(y, y_written_in),
+        x_axis=x_axis,
+        by=by,
+        options=options,
+        labels=labels,
+        counts=[int(_number(fit, "n")) for fit in fits],
+        line=_line(fits, x_axis),
+    )
 
 
-def load(path: str) -> Model:
+def load_model(path: str) -> SavedModel:
     again = "make one with slr fit --save"
     try:
         with open(path, "rb") as file:

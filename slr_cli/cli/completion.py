@@ -10,14 +10,16 @@ from slr_cli.errors import SlrError
 
 
 def _offered(ctx: click.Context, incomplete: str, wants_sheets: bool) -> list[str]:
-    from slr_cli.analysis.describing import names_in
+    from slr_cli.analysis.describing import column_names, sheet_names
 
     flags: dict[str, Any] = ctx.params
     # While an option lacks its value, click leaves the arguments unassigned.
     paths = [*(flags.get("files") or ()), flags.get("file"), *reversed(ctx.args)]
     path = next((path for path in map(os.path.expanduser, filter(None, paths)) if os.path.isfile(path)), None)
+    if path is None:
+        return []
     try:
-        names = names_in(path, flags.get("sheet"), wants_sheets) if path else []
+        names = sheet_names(path) if wants_sheets else column_names(path, flags.get("sheet"))
     except SlrError:
         return []
     names = [name for name in names if name.isprintable() and name.casefold().startswith(incomplete.casefold())]

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from slr_cli.cli import options
-from slr_cli.cli.options import PATH, GroupedCommand
+from slr_cli.cli.commands import PATH, Command, one_input
+from slr_cli.options.read_options import ReadOptions
+from slr_cli.output.screen import terminal
 
 EXAMPLES = """\b
 Examples:
@@ -14,20 +15,16 @@ Examples:
 """
 
 
-@click.command(cls=GroupedCommand, epilog=EXAMPLES, short_help="Show a file as slr reads it.")
+@click.command(cls=Command, options_type=ReadOptions, epilog=EXAMPLES, short_help="Show a file as slr reads it.")
 @click.argument("file", required=False, type=PATH)
-def describe(**flags: Any) -> None:
+def describe(file: str | None, **flags: Any) -> None:
     """Show where the table lies in FILE, and each column's kind, counts, mean, variance and range."""
-    path, reading = options.one_input(flags["file"]), options.read_options(flags)
+    path, options = one_input(file), ReadOptions(**flags)
 
     from slr_cli.analysis import describing
-    from slr_cli.output.screen import terminal
     from slr_cli.output.screen.column_summary import description_sections
     from slr_cli.output.screen.layout import lines_of
 
     with terminal.progress_bar() as progress:
-        found = describing.describe(path, reading, progress)
+        found = describing.describe(path, options, progress)
     terminal.show(lines_of(description_sections(found)))
-
-
-describe.set_groups({"Reading": options.reading_options()})

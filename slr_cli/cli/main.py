@@ -1,17 +1,20 @@
 """The command group, and the one place where errors become exit codes."""
 
+import logging
 import signal
 from collections.abc import Sequence
 
 import click
 
 from slr_cli import __version__
+from slr_cli.cli.delivery import FAILED
 from slr_cli.cli.describe import describe
 from slr_cli.cli.fit import fit
 from slr_cli.cli.predict import predict
 from slr_cli.errors import ClosedPipe, SlrError, UsageError
+from slr_cli.output.screen.terminal import print_error
 
-FAILED, WRONG_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+WRONG_USAGE, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 EXAMPLES = """\b
 Examples:
@@ -31,13 +34,9 @@ def slr() -> None:
     """Fit a straight line to two columns of a CSV file or workbook."""
 
 
-def _print_error(*lines: str) -> None:
-    from slr_cli.output.screen.terminal import print_error
-
-    print_error(*lines)
-
-
 def run(arguments: Sequence[str]) -> int:
+    """Runs a command line, and returns its exit code."""
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its font cache as it loads
     # Being terminated unwinds as Ctrl-C does, so that no half-written file is left.
     for name in "SIGTERM", "SIGHUP":
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
@@ -50,13 +49,13 @@ def run(arguments: Sequence[str]) -> int:
     except (click.UsageError, UsageError) as error:
         message = error.format_message() if isinstance(error, click.UsageError) else str(error)
         command = f" {arguments[0]}" if arguments[0] in slr.commands else ""
-        _print_error(f"error: {message}", f"See 'slr{command} --help'.")
+        print_error(f"error: {message}", f"See 'slr{command} --help'.")
         return WRONG_USAGE
     except SlrError as error:
-        _print_error(f"error: {error}")
+        print_error(f"error: {error}")
         return FAILED
     except MemoryError:
-        _print_error("error: there is not enough memory for this input; a CSV file with --method ols needs the least")
+        print_error("error: there is not enough memory for this input; a CSV file with --method ols needs the least")
         return FAILED
     except ClosedPipe:
         return CLOSED_PIPE

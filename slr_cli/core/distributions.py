@@ -78,8 +78,8 @@ def t_tail(t: Floats, df: Floats | float) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _t_critical(pairs: bytes) -> Floats:
-    tail, df = np.frombuffer(pairs).reshape(-1, 2).T
+def _t_critical(tails: tuple[float, ...], dfs: tuple[float, ...]) -> Floats:
+    tail, df = np.array(tails), np.array(dfs)
     root = np.sqrt(-2 * np.log(tail / 2))
     z = np.maximum(root - (2.30753 + 0.27061 * root) / (1 + root * (0.99229 + 0.04481 * root)), 1e-3)
     t = np.sqrt(df * np.expm1(z * z * (df - 0.4) / df**2))
@@ -106,8 +106,13 @@ def t_critical(tail: Floats | float, df: Floats | float) -> Floats:
     if defined.any():
         # As complex numbers, the pairs sort and compare in one step.
         pairs, index = np.unique(tail[defined] + 1j * df[defined], return_inverse=True)
-        critical[defined] = _t_critical(pairs.tobytes())[index]
+        critical[defined] = _t_critical(tuple(pairs.real), tuple(pairs.imag))[index]
     return critical
+
+
+def normal_critical(tail: float) -> float:
+    """The z with P(|Z| > z) = tail."""
+    return float(t_critical(tail, NORMAL_DF)[0])
 
 
 def chi_squared_tail_1(statistic: Floats) -> Floats:

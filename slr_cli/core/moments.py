@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Floats
-from slr_cli.core.rows import Block, Rows
+from slr_cli.core.rows import Block, Rows, filled
 
 
 class Moments(NamedTuple):
     n: Floats
-    weight: Floats
+    weight: Floats  # Σ w
     x_mean: Floats
     y_mean: Floats
     sxx: Floats  # Σ w (x − x̄)²
@@ -32,10 +32,22 @@ class Moments(NamedTuple):
         # Clipping makes the mean of a constant that constant, and so its spread exactly 0.
         x_mean = (slices.sum(block.weigh(x)) / weight).clip(x_min, x_max)
         y_mean = (slices.sum(block.weigh(y)) / weight).clip(y_min, y_max)
-        dx, dy = x - slices.spread(x_mean), y - slices.spread(y_mean)
+        dx, dy = x - slices.repeated(x_mean), y - slices.repeated(y_mean)
         weighted_dx = block.weigh(dx)
-        sxx, sxy, syy = slices.dot(weighted_dx, dx), slices.dot(weighted_dx, dy), slices.dot(block.weigh(dy), dy)
-        return Moments(n, weight, x_mean, y_mean, sxx, sxy, syy, x_min, x_max, y_min, y_max, weight_max)
+        return Moments(
+            n=n,
+            weight=weight,
+            x_mean=x_mean,
+            y_mean=y_mean,
+            sxx=slices.dot(weighted_dx, dx),
+            sxy=slices.dot(weighted_dx, dy),
+            syy=slices.dot(block.weigh(dy), dy),
+            x_min=x_min,
+            x_max=x_max,
+            y_min=y_min,
+            y_max=y_max,
+            weight_max=weight_max,
+        )
 
     def merge(self, later: "Moments") -> "Moments":
         """The pairwise update of Chan, Golub and LeVeque."""
@@ -44,22 +56,24 @@ class Moments(NamedTuple):
         dx, dy = later.x_mean - self.x_mean, later.y_mean - self.y_mean
         between = self.weight * share
         return Moments(
-            self.n + later.n,
-            weight,
-            self.x_mean + dx * share,
-            self.y_mean + dy * share,
-            self.sxx + later.sxx + between * dx * dx,
-            self.sxy + later.sxy + between * dx * dy,
-            self.syy + later.syy + between * dy * dy,
-            np.minimum(self.x_min, later.x_min),
-            np.maximum(self.x_max, later.x_max),
-            np.minimum(self.y_min, later.y_min),
-            np.maximum(self.y_max, later.y_max),
-            np.maximum(self.weight_max, later.weight_max),
+            n=self.n + later.n,
+            weight=weight,
+            x_mean=self.x_mean + dx * share,
+            y_mean=self.y_mean + dy * share,
+            sxx=self.sxx + later.sxx + between * dx * dx,
+            sxy=self.sxy + later.sxy + between * dx * dy,
+            syy=self.syy + later.syy + between * dy * dy,
+            x_min=np.minimum(self.x_min, later.x_min),
+            x_max=np.maximum(self.x_max, later.x_max),
+            y_min=np.minimum(self.y_min, later.y_min),
+            y_max=np.maximum(self.y_max, later.y_max),
+            weight_max=np.maximum(self.weight_max, later.weight_max),
         )
 
-    def about_zero(self) -> "Moments":
-        """The same sums taken about the origin, for a line that must pass through it."""
+    def centred(self, has_intercept: bool) -> "Moments":
+        """The sums about the point that the line must pass through: the means, or else the origin."""
+        if has_intercept:
+            return self
         zero = np.zeros_like(self.n)
         return self._replace(
             x_mean=zero,
@@ -89,7 +103,7 @@ class Moments(NamedTuple):
         return np.clip(self.sxy / np.sqrt(self.sxx * self.syy), -1, 1)
 
 
-NO_ROWS = Moments(*np.array([[0, 0, 0, 0, 0, 0, 0, np.inf, -np.inf, np.inf, -np.inf, 0]]).T)
+NO_ROWS = filled(Moments, 0, x_min=np.inf, x_max=-np.inf, y_min=np.inf, y_max=-np.inf)
 
 
 def moments_of(rows: Rows) -> Moments:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Floats
-from slr_cli.core.rows import Block, Rows
+from slr_cli.core.rows import Block, Rows, filled
 
 
 class ScaledLine(NamedTuple):
@@ -18,17 +18,18 @@ class ScaledLine(NamedTuple):
     center_leverage: Floats  # 1 / Σw, or 0 for a line through the origin
 
     def residuals(self, block: Block) -> Floats:
-        residuals: Floats = block.y - block.slices.each(self.slope) * block.x
-        residuals -= block.slices.each(self.intercept)
+        residuals: Floats = block.y - block.slices.per_row(self.slope) * block.x
+        residuals -= block.slices.per_row(self.intercept)
         return residuals
 
     def deviations(self, block: Block) -> Floats:
-        return block.x - block.slices.each(self.center)
+        """Each x less the centre."""
+        return block.x - block.slices.per_row(self.center)
 
     def leverage(self, block: Block, squared_deviations: Floats) -> Floats:
         slices = block.slices
-        leverage = squared_deviations * slices.spread(1 / self.sxx[slices.groups])
-        leverage += slices.each(self.center_leverage)
+        leverage = squared_deviations * slices.repeated(1 / self.sxx[slices.groups])
+        leverage += slices.per_row(self.center_leverage)
         return block.weigh(leverage)
 
 
@@ -38,88 +39,91 @@ def standardized(residuals: Floats, block: Block) -> Floats:
 
 
 class ResidualSums(NamedTuple):
-    """e is the residual, d is x less the centre, w the weight, h the leverage, and r is e√w."""
+    """In the comments, e is the residual, dx is x less the centre, w the weight, h the leverage, and r is e√w."""
 
-    we: Floats
-    wed: Floats
-    wee: Floats
-    ee: Floats
-    abs_e: Floats
-    press: Floats  # Σ (e / (1 − h))²
-    wedd: Floats
-    wddd: Floats
-    wdddd: Floats
-    d: Floats
-    dd: Floats
-    rrd: Floats
-    rrrr: Floats
-    lagged: Floats  # Σ rₜ rₜ₋₁
+    # For the metrics:
+    weighted_squares: Floats  # Σ w e²
+    squares: Floats  # Σ e²
+    absolute: Floats  # Σ |e|
+    left_out_squares: Floats  # Σ (e / (1 − h))²
+    # For a line, or a parabola, through the residuals:
+    residuals: Floats  # Σ w e
+    residuals_by_dx: Floats  # Σ w e dx
+    residuals_by_dx_squared: Floats  # Σ w e dx²
+    dx_cubes: Floats  # Σ w dx³
+    dx_fourths: Floats  # Σ w dx⁴
+    # For a line through the squared residuals:
+    unweighted_dx: Floats  # Σ dx
+    unweighted_dx_squares: Floats  # Σ dx²
+    squares_by_dx: Floats  # Σ r² dx
+    fourths: Floats  # Σ r⁴
+    # For outliers:
     max_leverage: Floats
     max_drop: Floats  # w e² / (1 − h): the fall in the sum of squares when the row is left out
+    # For serial correlation:
+    lagged_products: Floats  # Σ rₜ rₜ₋₁
     max_step: Floats  # from one x to the next
     min_step: Floats
     first_x: Floats
-    first_r: Floats
+    first_residual: Floats
     last_x: Floats
-    last_r: Floats
+    last_residual: Floats
 
     @staticmethod
     def of(block: Block, line: ScaledLine) -> "ResidualSums":
         slices, x, lasts = block.slices, block.x, block.slices.lasts
-        e, d = line.residuals(block), line.deviations(block)
-        we, dd = block.weigh(e), d * d
-        r, rr, wdd = standardized(e, block), we * e, block.weigh(dd)
-        leverage = line.leverage(block, dd)
-        left_out = e / (1 - leverage)
-        drop = we * left_out
-        # The pairs that straddle two groups are voided.
-        following_r, steps = np.empty_like(r), np.empty_like(x)
-        following_r[:-1] = r[1:]
+        residuals, dx = line.residuals(block), line.deviations(block)
+        weighted, dx_squared = block.weigh(residuals), dx * dx
+        weighted_squared, weighted_dx_squared = weighted * residuals, block.weigh(dx_squared)
+        leverage = line.leverage(block, dx_squared)
+        left_out = residuals / (1 - leverage)
+        standard = standardized(residuals, block)
+        following, steps = np.empty_like(standard), np.empty_like(x)
+        following[:-1] = standard[1:]
         np.subtract(x[1:], x[:-1], out=steps[:-1])
-        following_r[lasts], steps[lasts] = 0, np.nan
+        following[lasts], steps[lasts] = 0, np.nan  # these pairs would straddle two groups
         return ResidualSums(
-            we=slices.sum(we),
-            wed=slices.dot(we, d),
-            wee=slices.sum(rr),
-            ee=slices.dot(e, e),
-            abs_e=slices.sum(abs(e)),
-            press=slices.dot(left_out, left_out),
-            wedd=slices.dot(we, dd),
-            wddd=slices.dot(wdd, d),
-            wdddd=slices.dot(wdd, dd),
-            d=slices.sum(d),
-            dd=slices.sum(dd),
-            rrd=slices.dot(rr, d),
-            rrrr=slices.dot(rr, rr),
-            lagged=slices.dot(r, following_r),
+            weighted_squares=slices.sum(weighted_squared),
+            squares=slices.dot(residuals, residuals),
+            absolute=slices.sum(abs(residuals)),
+            left_out_squares=slices.dot(left_out, left_out),
+            residuals=slices.sum(weighted),
+            residuals_by_dx=slices.dot(weighted, dx),
+            residuals_by_dx_squared=slices.dot(weighted, dx_squared),
+            dx_cubes=slices.dot(weighted_dx_squared, dx),
+            dx_fourths=slices.dot(weighted_dx_squared, dx_squared),
+            unweighted_dx=slices.sum(dx),
+            unweighted_dx_squares=slices.sum(dx_squared),
+            squares_by_dx=slices.dot(weighted_squared, dx),
+            fourths=slices.dot(weighted_squared, weighted_squared),
             max_leverage=slices.max(leverage),
-            max_drop=slices.max(drop),
+            max_drop=slices.max(weighted * left_out),
+            lagged_products=slices.dot(standard, following),
             max_step=np.fmax.reduceat(steps, slices.starts),
             min_step=np.fmin.reduceat(steps, slices.starts),
             first_x=x[slices.starts],
-            first_r=r[slices.starts],
+            first_residual=standard[slices.starts],
             last_x=x[lasts],
-            last_r=r[lasts],
+            last_residual=standard[lasts],
         )
 
     def merge(self, later: "ResidualSums") -> "ResidualSums":
         is_first = np.isnan(self.first_x)
         step = later.first_x - self.last_x
-        return ResidualSums(*np.add(self, later))._replace(
-            lagged=self.lagged + later.lagged + self.last_r * later.first_r,
+        added = ResidualSums._make(np.add(self, later))
+        return added._replace(
+            lagged_products=added.lagged_products + self.last_residual * later.first_residual,
             max_leverage=np.maximum(self.max_leverage, later.max_leverage),
             max_drop=np.maximum(self.max_drop, later.max_drop),
             max_step=np.fmax(np.fmax(self.max_step, later.max_step), step),
             min_step=np.fmin(np.fmin(self.min_step, later.min_step), step),
             first_x=np.where(is_first, later.first_x, self.first_x),
-            first_r=np.where(is_first, later.first_r, self.first_r),
+            first_residual=np.where(is_first, later.first_residual, self.first_residual),
             last_x=later.last_x,
-            last_r=later.last_r,
+            last_residual=later.last_residual,
         )
 
 
 def residual_sums(rows: Rows, line: ScaledLine) -> ResidualSums:
-    unknown = np.array([np.nan])
-    zeros = ResidualSums(*np.zeros((len(ResidualSums._fields), 1)))
-    empty = zeros._replace(max_step=unknown, min_step=unknown, first_x=unknown, last_x=unknown)
+    empty = filled(ResidualSums, 0, max_step=np.nan, min_step=np.nan, first_x=np.nan, last_x=np.nan)
     return rows.total(lambda block: ResidualSums.of(block, line), empty)

@@ -21,10 +21,18 @@ def pick(record: Record, index: Any) -> Record:
 
 
 def stack(records: Sequence[Record]) -> Record:
+    """Records of arrays, joined end to end."""
     return type(records[0])(*(np.concatenate(fields) for fields in zip(*records, strict=True)))
 
 
+def filled(record_type: type[Record], usual: float, **others: float) -> Record:
+    """A record for one fit, in which every field but the named ones has the usual value."""
+    names: Sequence[str] = record_type._fields  # type: ignore[attr-defined]
+    return record_type(*(np.array([others.get(name, usual)], float) for name in names))
+
+
 def stable_order(keys: Ints) -> Ints:
+    """The indexes that sort these small whole numbers, with ties left in order."""
     # NumPy sorts 16-bit keys by radix, in linear time.
     return np.argsort(keys.astype(np.uint16) if keys.max(initial=0) < 2**16 else keys, kind="stable")
 
@@ -38,13 +46,13 @@ class GroupSlices(NamedTuple):
 
     @staticmethod
     def of(groups: Ints) -> "GroupSlices":
-        """The runs of equal values."""
+        """From each row's group."""
         starts = np.flatnonzero(np.concatenate(([True], groups[1:] != groups[:-1]))[: len(groups)])
-        return GroupSlices(groups[starts], starts, np.diff(starts, append=len(groups)))
+        return GroupSlices(groups=groups[starts], starts=starts, counts=np.diff(starts, append=len(groups)))
 
     @staticmethod
     def single(count: int) -> "GroupSlices":
-        return GroupSlices(np.zeros(1, np.intp), np.zeros(1, np.intp), np.array([count]))
+        return GroupSlices(groups=np.zeros(1, np.intp), starts=np.zeros(1, np.intp), counts=np.array([count]))
 
     @property
     def lasts(self) -> Ints:
@@ -55,7 +63,7 @@ class GroupSlices(NamedTuple):
         return np.add.reduceat(values, self.starts)
 
     def dot(self, first: Floats, second: Floats) -> Floats:
-        """The sum of products. Over one long run, BLAS gives it without forming them."""
+        """The sum of products. Over one long slice, BLAS gives it without forming them."""
         if len(self.starts) == 1 and len(first) > SMALL_BLOCK_ROWS:
             return np.array([np.dot(first, second)])
         return self.sum(first * second)
@@ -66,39 +74,42 @@ class GroupSlices(NamedTuple):
     def max(self, values: Floats) -> Floats:
         return np.maximum.reduceat(values, self.starts)
 
-    def spread(self, per_run: Array) -> Array:
-        """Each run's value beside each of its rows (a lone run is left to broadcast)."""
-        return per_run if len(per_run) == 1 else np.repeat(per_run, self.counts)
+    def repeated(self, per_slice: Array) -> Array:
+        """Each slice's value beside each of its rows. That of a lone slice is left to broadcast."""
+        return per_slice if len(per_slice) == 1 else np.repeat(per_slice, self.counts)
 
-    def each(self, per_group: Array) -> Array:
-        return self.spread(per_group[self.groups])
+    def per_row(self, per_group: Array) -> Array:
+        """The same, from an array with an entry for every group, whether or not it is in this block."""
+        return self.repeated(per_group[self.groups])
 
     def row_groups(self) -> Ints:
         return np.repeat(self.groups, self.counts)
 
     def ranks(self) -> Ints:
-        """Each row's position within its run."""
+        """Each row's position within its slice."""
         ranks: Ints = np.arange(self.counts.sum()) - np.repeat(self.starts, self.counts)
         return ranks
 
 
 class Block(NamedTuple):
+    """Some usable rows, sorted by group."""
+
     slices: GroupSlices
     x: Floats
     y: Floats
-    weights: Floats | None
-    places: Ints | int  # where each row came from; a number stands for consecutive places from it
+    weights: Floats | None = None
+    places: Ints | int = 0  # where each row came from; a number stands for consecutive places from it
     folds: Ints | None = None  # each row's fold, or side of a split
 
     @staticmethod
     def joined(blocks: Sequence["Block"]) -> "Block":
         weights = [block.weights for block in blocks if block.weights is not None]
         return Block(
-            blocks[0].slices,
-            np.concatenate([block.x for block in blocks]),
-            np.concatenate([block.y for block in blocks]),
-            np.concatenate(weights) if weights else None,
-            np.concatenate([block.row_places() for block in blocks]),
+            slices=blocks[0].slices,
+            x=np.concatenate([block.x for block in blocks]),
+            y=np.concatenate([block.y for block in blocks]),
+            weights=np.concatenate(weights) if weights else None,
+            places=np.concatenate([block.row_places() for block in blocks]),
         ).regrouped(np.concatenate([block.slices.row_groups() for block in blocks]))
 
     def row_places(self) -> Ints:
@@ -109,12 +120,12 @@ class Block(NamedTuple):
 
     def take(self, index: Ints, slices: GroupSlices) -> "Block":
         return Block(
-            slices,
-            self.x[index],
-            self.y[index],
-            None if self.weights is None else self.weights[index],
-            self.places + index if isinstance(self.places, int) else self.places[index],
-            None if self.folds is None else self.folds[index],
+            slices=slices,
+            x=self.x[index],
+            y=self.y[index],
+            weights=None if self.weights is None else self.weights[index],
+            places=self.places + index if isinstance(self.places, int) else self.places[index],
+            folds=None if self.folds is None else self.folds[index],
         )
 
     def where(self, keep: Bools) -> "Block":
@@ -125,7 +136,11 @@ class Block(NamedTuple):
         counts = np.diff(starts, append=len(index))
         return self.take(index, pick(GroupSlices(self.slices.groups, starts, counts), counts > 0))
 
+    def renumbered(self, numbers: Ints) -> "Block":
+        return self._replace(slices=self.slices._replace(groups=numbers[self.slices.groups]))
+
     def regrouped(self, groups: Ints) -> "Block":
+        """Sorted anew, by this group for each row."""
         order = stable_order(groups)
         return self.take(order, GroupSlices.of(groups[order]))
 
@@ -158,6 +173,8 @@ class Rows(NamedTuple):
     group_count: int
 
     def view(self, change: Callable[[Block], Block]) -> "Rows":
+        """The same rows, with each block changed as it is loaded."""
+
         def changed(load: Callable[[], Block]) -> Block:
             block = load()
             return change(block) if len(block.x) else block
@@ -165,9 +182,24 @@ class Rows(NamedTuple):
         return Rows([partial(changed, load) for load in self.loaders], self.group_count)
 
     def of_groups(self, wanted: Bools) -> "Rows":
-        return self.view(lambda block: block.where(block.slices.each(wanted)))
+        return self if wanted.all() else self.view(lambda block: block.where(block.slices.per_row(wanted)))
+
+    def renumbered(self, numbers: Ints, group_count: int) -> "Rows":
+        """With each group under its entry in `numbers`."""
+        rows = self.view(lambda block: block.renumbered(numbers))
+        return rows._replace(group_count=group_count)
+
+    def whole_groups(self) -> Iterator[tuple[int, Floats, Floats]]:
+        """Each group's number, x and y. This holds all the rows in memory."""
+        if blocks := list(self.map(lambda block: block)):
+            whole = Block.joined(blocks)
+            del blocks
+            for group, start, count in zip(*whole.slices, strict=True):
+                yield group, whole.x[start : start + count], whole.y[start : start + count]
 
     def map(self, work: Callable[[Block], Result]) -> Iterator[Result]:
+        """The work's result for each block that has rows, in order, from all cores."""
+
         @ignoring_float_errors
         def load_and_work(load: Callable[[], Block]) -> list[Result]:
             block = load()

@@ -1,6 +1,6 @@
 """Working units in which no offset blurs a difference and no square overflows.
 
-A frame shifts only where the subtraction is exact, and scales only by powers of two, so it adds no rounding.
+A scaling shifts only where the subtraction is exact, and scales only by powers of two, so it adds no rounding.
 """
 
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Bools, Floats, Ints
+from slr_cli.core.axes import NUMBERS, FitAxes
 from slr_cli.core.moments import Moments
 from slr_cli.core.rows import Block, GroupSlices
 
@@ -32,38 +33,50 @@ def is_blurred(low: Floats, high: Floats, read_origin: Floats) -> Bools:
 
 
 class ColumnScaling(NamedTuple):
-    origin: Floats  # the true value at working 0
-    shift: Floats  # the same point among the values as they were read
+    """working value = (coordinate − origin) / 2^exponent."""
+
+    origin: Floats
+    shift: Floats  # the origin, among the coordinates as they were read
     exponent: Ints
-    unit: Floats  # microseconds in the reported unit of a date; otherwise 1
+    zero: Floats  # the coordinate that results count from
+    unit: Floats  # the coordinates that make one unit in the results
 
     @staticmethod
-    def around(low: Floats, high: Floats, read_origin: Floats, unit: Floats, movable: bool) -> "ColumnScaling":
-        is_dated, far_from_zero = unit > 1, high - low < abs(low) / 16
-        moves = (far_from_zero | is_dated) & np.isfinite(low) & movable
-        origin = read_origin + np.where(moves, np.where(is_dated, np.floor(low), low), 0)
+    def around(low: Floats, high: Floats, read_origin: Floats, axes: FitAxes, may_shift: bool) -> "ColumnScaling":
+        """For coordinates from `low` to `high`, which were read as offsets from `read_origin`."""
+        counts_from_first = axes.select(lambda axis: axis.holds_instants)
+        is_far_from_zero = high - low < abs(low) / 16
+        shifts = (is_far_from_zero | counts_from_first) & np.isfinite(low) & may_shift
+        origin = read_origin + np.where(shifts, np.where(counts_from_first, np.floor(low), low), 0)
         shift = origin - read_origin
-        return ColumnScaling(origin, shift, _exponent(np.maximum(abs(low - shift), abs(high - shift))), unit)
+        return ColumnScaling(
+            origin=origin,
+            shift=shift,
+            exponent=_exponent(np.maximum(abs(low - shift), abs(high - shift))),
+            zero=np.where(counts_from_first, origin, 0),
+            unit=axes.select(lambda axis: axis.unit),
+        )
 
     @property
     def read_origin(self) -> Floats:
         return self.origin - self.shift
 
     @property
-    def is_dated(self) -> Bools:
-        return self.unit > 1
+    def working_shift(self) -> Floats:
+        return np.ldexp(self.shift, -self.exponent)
 
     def apply(self, values: Floats, slices: GroupSlices) -> Floats:
         if self.shift[slices.groups].any():
-            values = values - slices.each(self.shift)
+            values = values - slices.per_row(self.shift)
         return _scaled(values, self.exponent, slices)
 
-    def true_value(self, working: Floats, groups: Ints) -> Floats:
+    def coordinates(self, working: Floats, groups: Ints) -> Floats:
+        """Of working values in these groups."""
         return self.origin[groups] + np.ldexp(working, self.exponent[groups])
 
 
 def _scaled(values: Floats, exponent: Ints, slices: GroupSlices) -> Floats:
-    return np.ldexp(values, -slices.each(exponent)) if exponent[slices.groups].any() else values
+    return np.ldexp(values, -slices.per_row(exponent)) if exponent[slices.groups].any() else values
 
 
 class Scaling(NamedTuple):
@@ -72,11 +85,12 @@ class Scaling(NamedTuple):
     weight_exponent: Ints
 
     @staticmethod
-    def around(moments: Moments, x_origin: Floats, y_origin: Floats, unit: Floats, movable: bool) -> "Scaling":
+    def around(moments: Moments, x_origin: Floats, y_origin: Floats, x_axes: FitAxes, may_shift: bool) -> "Scaling":
+        y_axes = FitAxes([NUMBERS] * len(y_origin))  # y is never time, and a logarithm scales as a number does
         return Scaling(
-            ColumnScaling.around(moments.x_min, moments.x_max, x_origin, unit, movable),
-            ColumnScaling.around(moments.y_min, moments.y_max, y_origin, np.ones_like(unit), movable),
-            _exponent(moments.weight_max),
+            x=ColumnScaling.around(moments.x_min, moments.x_max, x_origin, x_axes, may_shift),
+            y=ColumnScaling.around(moments.y_min, moments.y_max, y_origin, y_axes, may_shift),
+            weight_exponent=_exponent(moments.weight_max),
         )
 
     @property
@@ -89,7 +103,7 @@ class Scaling(NamedTuple):
         weights = None if block.weights is None else _scaled(block.weights, self.weight_exponent, slices)
         return block._replace(x=self.x.apply(block.x, slices), y=self.y.apply(block.y, slices), weights=weights)
 
-    def restore(self, working: Floats, x: int = 0, y: int = 0, root_weight: int = 0) -> Floats:
+    def restore(self, working: Floats | float, x: int = 0, y: int = 0, root_weight: int = 0) -> Floats:
         """A quantity with these powers of x, y and √weight, in the data's units; NaN beyond float64."""
         exponent = x * self.x.exponent + y * self.y.exponent + root_weight * self.weight_exponent // 2
         value = np.ldexp(working / self.x.unit**x if x >= 0 else working * self.x.unit**-x, exponent)

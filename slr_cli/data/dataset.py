@@ -1,26 +1,32 @@
 """Reads all the inputs, and lays their rows out as one set of numbered fits."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Ints
 from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Rows, merged
 from slr_cli.data.loaded_file import LINE_BITS, LoadedFile
-from slr_cli.data.store import Store, Stored
+from slr_cli.data.pooling import pool
+from slr_cli.data.store import Store, StoredBlock
+from slr_cli.options.fit_options import FitOptions
 from slr_cli.parallel import WORKERS, ordered_map
 from slr_cli.progress import Progress
 from slr_cli.reading import limits
-from slr_cli.reading.formats.source import Source, size_of
+from slr_cli.reading.formats.source import source_of
 from slr_cli.reading.rows.groups import Label
 from slr_cli.reading.table.names import loose
-from slr_cli.request import FitRequest
-from slr_cli.wording import quoted
+
+
+class Share(NamedTuple):
+    """One file's part of a group."""
+
+    file: LoadedFile
+    number: int  # the group's, within that file
 
 
 class FitGroup(NamedTuple):
@@ -28,91 +34,78 @@ class FitGroup(NamedTuple):
 
     source: str
     label: Label | None  # None if the file could not be read
-    shares: list[tuple[LoadedFile, int]]  # each file that has the group, and its number there
+    shares: list[Share]
 
     @property
     def file(self) -> LoadedFile:
-        return self.shares[0][0]
+        """The first that has the group."""
+        return self.shares[0].file
 
     @property
     def dropped(self) -> int:
         return sum(file.dropped.counts[number] for file, number in self.shares)
 
+    @property
+    def error(self) -> str | None:
+        """What was wrong in reading its rows."""
+        return next(filter(None, (file.error or file.faults.get(number) for file, number in self.shares)), None)
+
+    def in_file(self, place: str, file: LoadedFile) -> str:
+        """A place such as "line 4", with its file's name if the group is of a pool."""
+        return place if self.source == file.source.name else f"{place} of {file.source.name}"
+
 
 class Dataset(NamedTuple):
-    subjects: list[FitGroup]
+    groups: list[FitGroup]  # one for each fit
+    titles: list[str]  # what tells each from the others
     rows: Rows
     moments: Moments
     files: list[LoadedFile]
     store: Store
 
-    def place_in_words(self, place: int, group: int) -> tuple[str, int]:
+    def place_in_words(self, place: int, fit: int) -> tuple[str, int]:
         """Such as "line 4", and the number alone."""
-        file, line = self.files[place >> LINE_BITS], place & (1 << LINE_BITS) - 1
-        is_pooled = self.subjects[group].source != file.source.name
-        return f"{file.line_word} {line}" + f" of {file.source.name}" * is_pooled, line
+        file = self.files[place >> LINE_BITS]
+        line = place - file.first_place
+        return self.groups[fit].in_file(f"{file.line_word} {line}", file), line
 
 
-def _unlike(file: LoadedFile, first: LoadedFile) -> str | None:
-    """Why a file's columns cannot be pooled with those of the first."""
-    for name, style, first_name, first_style in zip(file.names, file.styles, first.names, first.styles, strict=False):
-        if loose(str(name)) != loose(str(first_name)):
-            return f"has {quoted(str(name))} where {first.source.name} has {quoted(str(first_name))}; name both columns"
-        units = {style.written_in, first_style.written_in}
-        if type(style) is not type(first_style) or (len(units) > 1 and ("" not in units or "%" in units)):
-            return f"{quoted(str(name))} is of another kind or unit than in {first.source.name}"
-    return None
-
-
-def _subjects(files: list[LoadedFile], pool: bool) -> list[FitGroup]:
-    readable = [file for file in files if not file.error]
-    # A file without units agrees with any, so each is compared with the first of every kind so far.
-    firsts: dict[tuple[str, ...], LoadedFile] = {}
-    for file in readable if pool else []:
-        if reason := next(filter(None, (_unlike(file, first) for first in firsts.values())), None):
-            file.fail(f"cannot be pooled: {reason}")
-        else:
-            firsts.setdefault(tuple(style.written_in for style in file.styles), file)
-    pool_name = " + ".join(file.source.name for file in readable if not file.error) if pool else ""
-    subjects: dict[tuple[int, Label | None], FitGroup] = {}
+def _fit_groups(files: list[LoadedFile], pool_name: str | None) -> list[FitGroup]:
+    groups: dict[tuple[int | None, Label | None], FitGroup] = {}
     for file in files:
         if file.error:
-            subjects[file.number, None] = FitGroup(file.source.name, None, [(file, 0)])
+            groups[file.number, None] = FitGroup(file.source.name, None, [Share(file, 0)])
         for number, label in enumerate(file.labels):
-            new = FitGroup(pool_name or file.source.name, label, [])
-            subjects.setdefault((-1 if pool else file.number, label), new).shares.append((file, number))
-    return list(subjects.values())
+            key = None if pool_name else file.number, label
+            group = groups.setdefault(key, FitGroup(pool_name or file.source.name, label, []))
+            group.shares.append(Share(file, number))
+    return list(groups.values())
 
 
-def _renumbered(stored: Stored, fits: Ints, x_offset: float, y_offset: float) -> Stored:
-    """With a file's groups numbered as fits, and its values moved to the origins of the pool."""
-    is_moved = bool(x_offset or y_offset)
+def _titles(groups: list[FitGroup], names_files: bool) -> list[str]:
+    def title(group: FitGroup) -> str:
+        if not group.label:
+            return group.source
+        return ", ".join((group.source, *group.label) if names_files else group.label)
 
-    def load() -> Block:
-        block = stored.load()
-        block = block._replace(x=block.x + x_offset, y=block.y + y_offset) if is_moved else block
-        return block._replace(slices=block.slices._replace(groups=fits[block.slices.groups]))
-
-    measured = (fits[stored.measured[0]].tolist(), stored.measured[1]) if stored.measured and not is_moved else None
-    return Stored(stored.length, load, measured)
+    columns = ["" if group.label is None else f"{group.file.y.name} on {group.file.x.name}" for group in groups]
+    if len({loose(names) for names in set(columns) if names}) < 2:
+        return [*map(title, groups)]
+    return [f"{title(each)} ({names})" if names else title(each) for each, names in zip(groups, columns, strict=True)]
 
 
-def _blocks(files: list[LoadedFile], subjects: list[FitGroup], pool: bool) -> Iterator[Stored]:
+def _numbered_by_fit(files: list[LoadedFile], groups: list[FitGroup]) -> Iterator[StoredBlock]:
+    """Takes the files' blocks over."""
     fits = [np.zeros(len(file.labels), np.intp) for file in files]
-    for fit, subject in enumerate(subjects):
-        for file, number in subject.shares if subject.label is not None else []:
+    for fit, group in enumerate(groups):
+        for file, number in group.shares if group.label is not None else []:
             fits[file.number][number] = fit
-    readable = [file for file in files if not file.error]
-    for file in readable:
-        # Pooled files must count from one origin.
-        common = readable[0].styles if pool else file.styles
-        offsets = [file.styles[at].origin - common[at].origin for at in (0, 1)]
-        file.styles = [style._replace(origin=each.origin) for style, each in zip(file.styles, common, strict=True)]
-        yield from (_renumbered(stored, fits[file.number], *offsets) for stored in file.blocks)
+    for file in files:
+        yield from (block.renumbered(fits[file.number]) for block in file.blocks)
         file.blocks = []
 
 
-def _coalesced(blocks: Iterator[Stored], store: Store) -> Iterator[Stored]:
+def _coalesced(blocks: Iterator[StoredBlock], store: Store) -> Iterator[StoredBlock]:
     """Joins small blocks, so that a thousand small files are fitted as arrays."""
     for is_small, alike in groupby(blocks, lambda stored: stored.length <= SMALL_BLOCK_ROWS):
         run = list(alike)
@@ -122,18 +115,29 @@ def _coalesced(blocks: Iterator[Stored], store: Store) -> Iterator[Stored]:
             yield store.add(Block.joined([stored.load() for stored in batch])) if len(batch) > 1 else batch[0]
 
 
-def gather(request: FitRequest, stack: ExitStack, progress: Progress) -> Dataset:
-    store = Store(stack)
-    kept = stack if request.copies_rows else None
-    files = [LoadedFile(Source(path, kept), number, request) for number, path in enumerate(request.files)]
-    sizes = [size_of(path) for path in request.files]
+def _read_files(files: list[LoadedFile], store: Store, progress: Progress) -> None:
+    sizes = [file.source.size for file in files]
     progress.begin("Reading", None if None in sizes else sum(filter(None, sizes)))
     # Small files are mostly Python's work, on which threads only take turns.
-    is_large = [size is None or size > limits.BLOCK_BYTES // 16 for size in sizes]
-    file_workers = min(WORKERS, sum(is_large))
+    large_count = sum(size is None or size > limits.BLOCK_BYTES // 16 for size in sizes)
+    file_workers = min(WORKERS, large_count)
     block_workers = WORKERS if file_workers < 2 else 2
     list(ordered_map(lambda file: file.read(store, progress, block_workers), files, file_workers))
-    subjects = _subjects(files, request.pool)
-    blocks = list(_coalesced(_blocks(files, subjects, request.pool), store))
-    moments = merged(ordered_map(Stored.moments, blocks), NO_ROWS, len(subjects))
-    return Dataset(subjects, Rows([stored.load for stored in blocks], len(subjects)), moments, files, store)
+
+
+def load_dataset(options: FitOptions, stack: ExitStack, progress: Progress) -> Dataset:
+    """The rows can be passed over until the stack is closed."""
+    store = stack.enter_context(closing(Store()))
+    sources = [source_of(each, stack if options.copies_rows else None) for each in options.inputs]
+    files = [LoadedFile(source, number, options) for number, source in enumerate(sources)]
+    _read_files(files, store, progress)
+    groups = _fit_groups(files, pool(files) if options.pool else None)
+    blocks = list(_coalesced(_numbered_by_fit(files, groups), store))
+    return Dataset(
+        groups=groups,
+        titles=_titles(groups, options.has_several_tables),
+        rows=Rows([block.load for block in blocks], len(groups)),
+        moments=merged(ordered_map(StoredBlock.moments, blocks), NO_ROWS, len(groups)),
+        files=files,
+        store=store,
+    )

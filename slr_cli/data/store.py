@@ -6,54 +6,80 @@ would pin a hole in the heap, and memory would grow with the input.
 
 import io
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Array, Ints, ignoring_float_errors
+from slr_cli.arrays import Array, Floats, Ints, ignoring_float_errors
 from slr_cli.core.moments import Moments
+from slr_cli.core.ordering import RowReader
 from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, GroupSlices
 from slr_cli.errors import OutputError
 
 MEMORY_BYTES = 16 << 20
 
-Slicer = Callable[[int, int], Array]
+
+class _Measured(NamedTuple):
+    groups: list[int]
+    moments: list[list[float]]
 
 
-class Stored(NamedTuple):
+class StoredBlock(NamedTuple):
     length: int
     load: Callable[[], Block]
-    measured: tuple[list[int], list[list[float]]] | None  # its groups and their moments, if already taken
+    measured: _Measured | None = None  # its moments, if they were taken on the way in
 
     @ignoring_float_errors
     def moments(self) -> tuple[Ints, Moments]:
+        """Its groups, and the moments of each."""
         if self.measured:
-            return np.array(self.measured[0]), Moments(*np.array(self.measured[1]))
+            return np.array(self.measured.groups), Moments._make(np.array(self.measured.moments))
         block = self.load()
         return block.slices.groups, Moments.of(block)
 
+    def renumbered(self, numbers: Ints) -> "StoredBlock":
+        """With each group under its entry in `numbers`."""
+        measured = self.measured and self.measured._replace(groups=numbers[self.measured.groups].tolist())
+        return StoredBlock(self.length, lambda: self.load().renumbered(numbers), measured)
+
+    def changed(self, change: Callable[[Block], Block]) -> "StoredBlock":
+        """With the same rows, but other values."""
+        return StoredBlock(self.length, lambda: change(self.load()))
+
+
+def _arrays_of(block: Block) -> dict[str, Array]:
+    fields = block._asdict() | block.slices._asdict()
+    return {name: field for name, field in fields.items() if isinstance(field, np.ndarray)}
+
 
 class Store:
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
+    def __init__(self) -> None:
         self._room = MEMORY_BYTES
         self._file: io.BufferedRandom | None = None
         self._lock = threading.Lock()
+        self._is_closed = False
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            if self._file:
+                self._file.raw.close()  # the buffer is not flushed: after a full disk, that would fail again
 
     def _has_room(self, size: int) -> bool:
         with self._lock:
+            if self._is_closed:
+                raise OutputError("the run was interrupted")  # stops a thread that is still reading
             self._room -= size
             return self._room >= 0
 
-    def _write(self, arrays: Sequence[Array]) -> int:
+    def _write(self, arrays: Iterable[Array]) -> int:
         """Returns the offset of the first."""
         import tempfile
 
         with self._lock:
             try:
-                self._file = self._file or self._stack.enter_context(tempfile.TemporaryFile())
+                self._file = self._file or tempfile.TemporaryFile()
                 offset = self._file.seek(0, io.SEEK_END)
                 self._file.writelines(np.ascontiguousarray(array).data for array in arrays)
                 self._file.flush()
@@ -71,8 +97,8 @@ class Store:
             self._file.readinto(data.data)
         return data
 
-    def add_table(self, table: Array) -> Slicer:
-        """Returns a function that gives back any run of the rows of this table of floats."""
+    def keep_table(self, table: Floats) -> RowReader:
+        """Returns a function that gives back any run of the table's rows."""
         if self._has_room(table.nbytes):
             return lambda start, stop: table[start:stop]
         offset, width, row_size = self._write([table]), table.shape[1], table[0].nbytes
@@ -81,26 +107,26 @@ class Store:
         )
 
     def _loader(self, block: Block) -> Callable[[], Block]:
-        fields: list[Any] = [block.x, block.y, block.weights, block.places, *block.slices]
-        arrays = {at: field for at, field in enumerate(fields) if isinstance(field, np.ndarray)}
+        arrays = _arrays_of(block)
         size = sum(array.nbytes for array in arrays.values())
         if self._has_room(size):
             return lambda: block
-        offset = self._write(list(arrays.values()))
-        layout = [(at, array.dtype, array.nbytes) for at, array in arrays.items()]
-        others: list[Any] = [None if at in arrays else field for at, field in enumerate(fields)]
+        offset = self._write(arrays.values())
+        layout = [(name, array.dtype, array.nbytes) for name, array in arrays.items()]
+        first_place = block.places if isinstance(block.places, int) else 0
 
         def load() -> Block:
-            data, loaded = self._read(offset, size), others.copy()
-            for at, dtype, length in layout:
-                loaded[at], data = data[:length].view(dtype), data[length:]
-            return Block(GroupSlices(*loaded[4:]), *loaded[:4])
+            data, loaded = self._read(offset, size), {}
+            for name, dtype, length in layout:
+                loaded[name], data = data[:length].view(dtype), data[length:]
+            slices = GroupSlices._make(loaded.pop(name) for name in GroupSlices._fields)
+            return Block(slices=slices, places=loaded.pop("places", first_place), **loaded)
 
         return load
 
-    def add(self, block: Block) -> Stored:
+    def add(self, block: Block) -> StoredBlock:
         measured = None
         # Taking the moments now saves loading the block for them; those of many groups are too big to keep.
         if len(block.x) > SMALL_BLOCK_ROWS * len(block.slices.groups):
-            measured = block.slices.groups.tolist(), np.array(Moments.of(block)).tolist()
-        return Stored(len(block.x), self._loader(block), measured)
+            measured = _Measured(block.slices.groups.tolist(), np.array(Moments.of(block)).tolist())
+        return StoredBlock(len(block.x), self._loader(block), measured)

@@ -1,22 +1,9 @@
 """Says what was decided in reading a table, where it was not the plain case."""
 
 from slr_cli.reading.rows.classify import RowClassifier
-from slr_cli.reading.table.names import listing
 from slr_cli.reading.values.dates import EIGHT_DIGITS, ISO, DateStyle
 from slr_cli.reading.values.parse import Style
-from slr_cli.wording import plural, quoted
-
-
-def lines_in_words(word: str, lines: list[int], count: int) -> str:
-    """The first few of `count` lines, as in "lines 4, 7-9, …"."""
-    spans: list[list[int]] = []
-    for line in lines:
-        if spans and line == spans[-1][-1] + 1:
-            spans[-1][1:] = [line]
-        else:
-            spans.append([line])
-    listed = ", ".join("-".join(map(str, span)) for span in spans)
-    return f"{word}{'s' * (count > 1)} {listed}{', …' * (count > len(lines))}"
+from slr_cli.wording import lines_in_words, listing, plural, quoted
 
 
 def _style_note(name: str, style: Style) -> list[str]:
@@ -49,8 +36,8 @@ def decisions(classifier: RowClassifier) -> list[str]:
         notes.append(f"header on {grid.line_word} {layout.header.line}")
     if layout.has_row_names:
         notes.append("row names in the first field")
-    for position, style in zip(reader.value_positions, reader.styles, strict=True):
-        notes += _style_note(table.name(position), style)
+    for column in reader.columns:
+        notes += _style_note(column.name, column.style)
     if classifier.note_count:
         lines = lines_in_words(grid.line_word, classifier.note_lines, classifier.note_count)
         many = f"{plural(classifier.note_count, 'row')} without values: " if classifier.note_count > 10 else ""

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from slr_cli import __version__
-from slr_cli.cli.fit import GROUPS
+from slr_cli.cli.commands import GROUPS
+from slr_cli.options.declaration import flag_name
+from slr_cli.options.fit_options import FitOptions
 from tests.helpers import FIVE, XY, exact_line, noisy, process
 from tests.reading.writers import book, saved
 
@@ -63,9 +65,7 @@ def outcome(slr, *arguments):
 
 
 def test_the_pairs_cover_every_option():
-    assert {each[0] for each in OPTIONS} | {"--x", "--y"} == {
-        each.opts[0] for group in GROUPS.values() for each in group
-    }
+    assert {each[0] for each in OPTIONS} | {"--x", "--y"} == {flag_name(keyword) for keyword, _ in FitOptions.flags()}
 
 
 @pytest.mark.parametrize("first", OPTIONS, ids=" ".join)

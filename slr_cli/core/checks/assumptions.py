@@ -11,11 +11,11 @@ from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.core.checks import diagnostics
 from slr_cli.core.checks.influence import NO_INFLUENCE, Influence, cooks_distance, studentized_squared, top_rows
 from slr_cli.core.distributions import t_critical, t_tail
-from slr_cli.core.estimators.least_squares import FULL_LEVERAGE, ScaledFit, least_squares, solve
+from slr_cli.core.estimators.least_squares import fit_least_squares, solve
 from slr_cli.core.estimators.standard_errors import independent_rows
+from slr_cli.core.fit import FULL_LEVERAGE, Sample, ScaledFit
 from slr_cli.core.moments import moments_of
 from slr_cli.core.rows import GroupSlices, Rows, pick
-from slr_cli.core.scaling import Scaling
 
 ALPHA = 0.01
 ONE_SIDED_Z, TWO_SIDED_Z = 2.3263, 2.5758  # the normal limits at 1%; no t limit is lower
@@ -40,7 +40,7 @@ class Patterns(NamedTuple):
 class Findings(NamedTuple):
     patterns: Patterns
     outliers: Influence
-    is_influential: Bools  # for each wild row; the others are outliers
+    is_influential: Bools  # for each of those rows
     slope_without: Floats  # for each group: without its influential row
 
 
@@ -49,15 +49,15 @@ def _has_noise(fit: ScaledFit) -> Bools:
     return fit.ss_residual > 1e-24 * fit.ss_total
 
 
-def is_series(fit: ScaledFit, is_dated: Bools) -> Bools:
-    """Whether the rows are in order of x, and x is dates or evenly spaced (a few gaps apart)."""
+def is_series(fit: ScaledFit, is_time: Bools) -> Bools:
+    """Whether the rows are in order of x, and x is time or evenly spaced (a few gaps apart)."""
     low, high = fit.sums.min_step, fit.sums.max_step
     mean_step = (fit.moments.x_max - fit.moments.x_min) / (fit.n - 1)
     is_even = mean_step <= 1.1 * np.minimum(abs(low), abs(high))
-    return ((low >= 0) | (high <= 0)) & (is_dated | is_even)
+    return ((low >= 0) | (high <= 0)) & (is_time | is_even)
 
 
-def _patterns(fit: ScaledFit, is_dated: Bools) -> Patterns:
+def _patterns(fit: ScaledFit, is_time: Bools) -> Patterns:
     n, df = fit.n, fit.df
     bend, fan = diagnostics.curvature_share(fit), diagnostics.variance_share(fit)
     bend = np.where(_has_noise(fit) & (bend >= LEAST_SHARE) & (df * bend > 5 * (1 - bend)), bend, np.nan)
@@ -68,18 +68,18 @@ def _patterns(fit: ScaledFit, is_dated: Bools) -> Patterns:
     # A bend makes neighbouring residuals alike, so serial correlation is judged on what the bend leaves.
     statistic = diagnostics.durbin_watson(fit) / np.where(is_bent, 1 - bend, 1)
     rho = 1 - statistic / 2
-    is_serial = is_series(fit, is_dated) & _has_noise(fit) & (rho >= LEAST_RHO) & ~(is_bent & (bend > 0.8))
-    is_serial &= diagnostics.durbin_watson_z(statistic, n, df - is_bent) > ONE_SIDED_Z
+    is_serial = is_series(fit, is_time) & _has_noise(fit) & (rho >= LEAST_RHO) & ~(is_bent & (bend > 0.8))
+    is_serial &= diagnostics.durbin_watson_z(statistic, n, np.where(is_bent, df - 1, df)) > ONE_SIDED_Z
 
     # Serial correlation fakes the other patterns, so they must hold on the rows that it leaves independent.
     independent = np.where(is_serial, independent_rows(n, rho), n)
-    wandering_p = diagnostics.curvature_p(np.where(is_serial, bend, np.nan), independent - fit.parameters)
+    wandering_p = diagnostics.curvature_p(np.where(is_serial, bend, np.nan), independent - fit.parameter_count)
     is_bent &= ~is_serial | (wandering_p < ALPHA)
     fan_p = diagnostics.breusch_pagan_p(fan, independent)
     is_fanned = fan_p < ALPHA
     # Each of these two inflates the other's test; the fan is the cause only if the bend is marginal.
     is_bent &= ~(is_fanned & (fan_p < bend_p) & (bend_p > ALPHA**2))
-    return Patterns(is_bent, is_fanned & ~is_bent, is_serial)
+    return Patterns(curvature=is_bent, unequal_variance=is_fanned & ~is_bent, autocorrelation=is_serial)
 
 
 def _outliers(rows: Rows, fit: ScaledFit) -> tuple[Influence, Bools, Floats]:
@@ -89,7 +89,7 @@ def _outliers(rows: Rows, fit: ScaledFit) -> tuple[Influence, Bools, Floats]:
     worst = np.sqrt(studentized_squared(sums.max_drop, fit.ss_residual, df))
     worst_p = t_tail(np.where(_has_noise(fit) & (worst > TWO_SIDED_Z), worst, np.nan), df - 1)
     # No row's Cook's distance exceeds that of one with both maxima.
-    most_cooks = cooks_distance(sums.max_drop, sums.max_leverage, fit.residual_variance, fit.parameters)
+    most_cooks = cooks_distance(sums.max_drop, sums.max_leverage, fit.residual_variance, fit.parameter_count)
     pulls = most_cooks > LEAST_F_MEDIAN
     is_suspect = is_lopsided | (worst_p < np.where(pulls, ALPHA, ALPHA / n))
     is_suspect |= (sums.max_leverage >= FULL_LEVERAGE) & _has_noise(fit)  # which hides the maxima
@@ -106,13 +106,15 @@ def _outliers(rows: Rows, fit: ScaledFit) -> tuple[Influence, Bools, Floats]:
         pulls_hard = (found.cooks_distance > f_median[group]) & (abs(found.studentized) > limit[group])
         return is_far | pulls_hard
 
-    def score(found: Influence) -> Floats:
-        size = np.minimum(abs(found.studentized), 1e30)
-        outlying = np.where(size > outlier_limit[found.group], size, np.nan)
-        return np.where(decides(found), 1e40 * (1 + found.leverage), outlying)
+    def decisive_leverage(found: Influence) -> Floats:
+        return np.where(decides(found), found.leverage, np.nan)
 
-    wild = top_rows(rows.of_groups(is_suspect), fit, score, MOST_ROWS_NAMED)
-    return wild, decides(wild) & (GroupSlices.of(wild.group).ranks() == 0), outlier_limit
+    def outlying_distance(found: Influence) -> Floats:
+        distance = abs(found.studentized)
+        return np.where(distance > outlier_limit[found.group], distance, np.nan)
+
+    outliers = top_rows(rows.of_groups(is_suspect), fit, MOST_ROWS_NAMED, decisive_leverage, outlying_distance)
+    return outliers, decides(outliers) & (GroupSlices.of(outliers.group).ranks() == 0), outlier_limit
 
 
 def _without(rows: Rows, groups: Ints, places: Ints) -> Rows:
@@ -122,26 +124,27 @@ def _without(rows: Rows, groups: Ints, places: Ints) -> Rows:
     return rows.of_groups(wanted).view(lambda block: block.where(~np.isin(block.row_places(), places)))
 
 
-def examine(rows: Rows, fit: ScaledFit, scaling: Scaling) -> Findings:
-    is_dated = scaling.x.is_dated
-    patterns = _patterns(fit, is_dated)
-    wild, is_influential, outlier_limit = _outliers(rows, fit)
+def examine(sample: Sample, fit: ScaledFit) -> Findings:
+    """The patterns and outliers in the residuals of the least-squares fit."""
+    rows, is_time = sample.rows, sample.is_time
+    patterns = _patterns(fit, is_time)
+    outliers, is_influential, outlier_limit = _outliers(rows, fit)
 
-    disputed = pick(wild, patterns.found[wild.group])
+    disputed = pick(outliers, patterns.found[outliers.group])
     if len(disputed.group):
-        # A pattern that goes with the wild rows was their doing. One that stays explains all but the wildest.
+        # A pattern that goes with the outliers was their doing. One that stays explains all but the wildest.
         rest = _without(rows, disputed.group, disputed.place)
-        remaining = _patterns(least_squares(rest, moments_of(rest), fit.has_intercept, scaling), is_dated)
+        remaining = _patterns(fit_least_squares(sample.with_rows(rest), fit.has_intercept), is_time)
         patterns = Patterns(*np.array(patterns))
         for pattern, stays in zip(patterns, remaining, strict=True):
             pattern[disputed.group] = stays[disputed.group]
-        is_explained = (patterns.curvature | patterns.unequal_variance)[wild.group]
-        is_explained &= abs(wild.studentized) < 2 * outlier_limit[wild.group]
-        is_explained &= wild.leverage <= DECISIVE_LEVERAGE
-        wild, is_influential = pick(wild, ~is_explained), is_influential[~is_explained]
+        is_explained = (patterns.curvature | patterns.unequal_variance)[outliers.group]
+        is_explained &= abs(outliers.studentized) < 2 * outlier_limit[outliers.group]
+        is_explained &= outliers.leverage <= DECISIVE_LEVERAGE
+        outliers, is_influential = pick(outliers, ~is_explained), is_influential[~is_explained]
 
     slope_without = np.full_like(fit.n, np.nan)
     if is_influential.any():
-        rest = _without(rows, wild.group[is_influential], wild.place[is_influential])
+        rest = _without(rows, outliers.group[is_influential], outliers.place[is_influential])
         slope_without = solve(moments_of(rest), fit.has_intercept).slope
-    return Findings(patterns, wild, is_influential, slope_without)
+    return Findings(patterns, outliers, is_influential, slope_without)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Floats, Ints
-from slr_cli.core.estimators.least_squares import FULL_LEVERAGE, ScaledFit
+from slr_cli.core.fit import FULL_LEVERAGE, ScaledFit
 from slr_cli.core.rows import Block, GroupSlices, Rows, pick, stack
 
 
@@ -17,8 +17,8 @@ def studentized_squared(drop: Floats, ss_residual: Floats, df: Floats) -> Floats
     return np.where((df > 1) & (ss_residual > 0) & (drop >= 0), squared, np.nan)
 
 
-def cooks_distance(drop: Floats, leverage: Floats, residual_variance: Floats, parameters: int) -> Floats:
-    distance = drop * leverage / (1 - leverage) / (parameters * residual_variance)
+def cooks_distance(drop: Floats, leverage: Floats, residual_variance: Floats, parameter_count: int) -> Floats:
+    distance = drop * leverage / (1 - leverage) / (parameter_count * residual_variance)
     return np.where(residual_variance > 0, distance, np.nan)
 
 
@@ -37,35 +37,37 @@ class Influence(NamedTuple):
     @staticmethod
     def of(block: Block, fit: ScaledFit) -> "Influence":
         slices = block.slices
-        e = fit.line.residuals(block)
+        residuals = fit.line.residuals(block)
         leverage = fit.line.leverage(block, fit.line.deviations(block) ** 2)
         room = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
-        drop = block.weigh(e * e) / room
-        ss_residual, df = slices.each(fit.ss_residual), slices.each(fit.moments.n) - fit.parameters
+        drop = block.weigh(residuals * residuals) / room
+        ss_residual, df = slices.per_row(fit.ss_residual), slices.per_row(fit.moments.n) - fit.parameter_count
         return Influence(
-            slices.row_groups(),
-            block.row_places(),
-            block.x,
-            block.y,
-            e,
-            np.minimum(leverage, 1),
-            np.copysign(np.sqrt(studentized_squared(drop, ss_residual, df)), e),
-            cooks_distance(drop, leverage, ss_residual / df, fit.parameters),
+            group=slices.row_groups(),
+            place=block.row_places(),
+            x=block.x,
+            y=block.y,
+            residual=residuals,
+            leverage=np.minimum(leverage, 1),
+            studentized=np.copysign(np.sqrt(studentized_squared(drop, ss_residual, df)), residuals),
+            cooks_distance=cooks_distance(drop, leverage, ss_residual / df, fit.parameter_count),
         )
 
 
-NO_INFLUENCE = Influence._make([*np.zeros((2, 0), int), *np.zeros((6, 0))])
+NO_INFLUENCE = Influence._make(np.zeros(0) for _ in Influence._fields)._replace(
+    group=np.zeros(0, int), place=np.zeros(0, int)
+)
 
 
-def top_rows(rows: Rows, fit: ScaledFit, score: Callable[[Influence], Floats], count: int) -> Influence:
-    """Each group's highest-scoring rows, best first. A row that scores NaN is passed over."""
+def top_rows(rows: Rows, fit: ScaledFit, count: int, *scores: Callable[[Influence], Floats]) -> Influence:
+    """Each group's best rows, best first: by the first score, then by the next. A row with only NaN is passed over."""
 
     def best(found: Influence) -> Influence:
-        scores = score(found)
-        index = np.flatnonzero(~np.isnan(scores))
-        if len(index) > count and found.group.min() == found.group.max():
-            index = np.sort(index[np.argpartition(-scores[index], count)[:count]])
-        index = index[np.lexsort((-scores[index], found.group[index]))]
+        table = np.array([score(found) for score in scores])
+        index = np.flatnonzero(~np.isnan(table).all(axis=0))
+        if len(scores) == 1 and len(index) > count and found.group.min() == found.group.max():
+            index = np.sort(index[np.argpartition(-table[0, index], count)[:count]])  # spares sorting a whole block
+        index = index[np.lexsort((*reversed(-table[:, index]), found.group[index]))]  # NaN sorts last
         return pick(found, index[GroupSlices.of(found.group[index]).ranks() < count])
 
     kept, waiting = NO_INFLUENCE, []
@@ -77,7 +79,9 @@ def top_rows(rows: Rows, fit: ScaledFit, score: Callable[[Influence], Floats], c
 
 
 def most_influential(rows: Rows, fit: ScaledFit, count: int) -> Influence:
+    """Each group's rows of greatest Cook's distance."""
+
     def score(found: Influence) -> Floats:
         return np.where(found.leverage < FULL_LEVERAGE, found.cooks_distance, np.inf)
 
-    return top_rows(rows, fit, score, count)
+    return top_rows(rows, fit, count, score)

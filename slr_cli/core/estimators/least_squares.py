@@ -1,104 +1,105 @@
-"""The least-squares line and its metrics, in working units."""
+"""The least-squares line and its metrics. `moments.py` takes the sums, and `residuals.py` the errors.
 
-from typing import NamedTuple
+mean of x  = Σx / n                          slope     = covariance / variance
+variance   = Σ(x − mean x)² / (n − 1)        intercept = mean y − slope · mean x
+covariance = Σ(x − mean x)(y − mean y) / (n − 1)
+"""
 
 import numpy as np
 
-from slr_cli.arrays import Bools, Floats
-from slr_cli.core.moments import Moments
-from slr_cli.core.residuals import ResidualSums, ScaledLine, residual_sums
+from slr_cli import wording
+from slr_cli.core.estimators.base import Coefficients, Estimate, Estimator, fitted_line
+from slr_cli.core.estimators.standard_errors import STANDARD_ERRORS
+from slr_cli.core.fit import FULL_LEVERAGE, Sample, ScaledFit, evaluate
+from slr_cli.core.folds import moments_without_each_fold
+from slr_cli.core.moments import Moments, moments_of
+from slr_cli.core.residuals import ScaledLine
 from slr_cli.core.rows import Rows
 from slr_cli.core.scaling import Scaling
-
-FULL_LEVERAGE = 1 - 1e-10  # nearer to 1 than this, 1 − leverage is mostly rounding
+from slr_cli.core.statistics import ErrorMetrics, Statistics
 
 
 def solve(moments: Moments, has_intercept: bool) -> ScaledLine:
-    about = moments if has_intercept else moments.about_zero()
-    slope = about.sxy / about.sxx  # covariance / variance of x
-    intercept = about.y_mean - slope * about.x_mean
-    return ScaledLine(slope, intercept, about.x_mean, about.sxx, has_intercept / moments.weight)
+    """The line, from the moments alone."""
+    sums = moments.centred(has_intercept)
+    x_mean, y_mean = sums.x_mean, sums.y_mean
+    variance, covariance = sums.sxx, sums.sxy  # not divided by n − 1, which would cancel
+    slope = covariance / variance
+    intercept = y_mean - slope * x_mean
+    center_leverage = 1 / sums.weight if has_intercept else np.zeros_like(slope)
+    return ScaledLine(slope, intercept, center=x_mean, sxx=sums.sxx, center_leverage=center_leverage)
 
 
-class ScaledFit(NamedTuple):
-    moments: Moments
-    line: ScaledLine
-    sums: ResidualSums
-    has_intercept: bool
-    is_exact: Bools
-
-    @property
-    def n(self) -> Floats:
-        return self.moments.n
-
-    @property
-    def parameters(self) -> int:
-        return 1 + self.has_intercept
-
-    @property
-    def df(self) -> Floats:
-        return self.n - self.parameters
-
-    @property
-    def ss_residual(self) -> Floats:
-        return self.sums.wee
-
-    @property
-    def ss_model(self) -> Floats:
-        return self.line.slope**2 * self.line.sxx
-
-    @property
-    def ss_total(self) -> Floats:
-        return (self.moments if self.has_intercept else self.moments.about_zero()).syy
-
-    @property
-    def r_squared(self) -> Floats:
-        return self.ss_model / (self.ss_model + self.ss_residual)
-
-    @property
-    def adj_r_squared(self) -> Floats:
-        return 1 - self.residual_variance / (self.ss_total / (self.df + 1))
-
-    @property
-    def residual_variance(self) -> Floats:
-        return np.where(self.df > 0, self.ss_residual / self.df, np.nan)
-
-    @property
-    def mse(self) -> Floats:
-        return self.sums.ee / self.n
-
-    @property
-    def mae(self) -> Floats:
-        return self.sums.abs_e / self.n
-
-    @property
-    def loo_mse(self) -> Floats:
-        """The error on each row when the line is fitted without it."""
-        return np.where(self.sums.max_leverage < FULL_LEVERAGE, self.sums.press / self.n, np.nan)
+def metrics(fit: ScaledFit, scaling: Scaling) -> Statistics:
+    """How well the line fits, in the data's own scale."""
+    mse = fit.sums.squares / fit.n
+    mae = fit.sums.absolute / fit.n
+    r_squared = fit.ss_model / (fit.ss_model + fit.ss_residual)
+    adj_r_squared = 1 - fit.residual_variance / (fit.ss_total / (fit.df + 1))
+    # The error on each row when the line is fitted without it.
+    loo_mse = np.where(fit.sums.max_leverage < FULL_LEVERAGE, fit.sums.left_out_squares / fit.n, np.nan)
+    return ErrorMetrics(mse, mae, r_squared).restored(scaling) | {
+        "adj_r_squared": adj_r_squared,
+        "residual_se": scaling.restore(np.sqrt(fit.residual_variance), y=1, root_weight=1),
+        "loo_rmse": scaling.restore(np.sqrt(loo_mse), y=1),
+    }
 
 
-def _is_rounding(mse: Floats, moments: Moments, slope: Floats, scaling: Scaling) -> Bools:
-    """Whether the residuals are no more than the rounding of the data to float64."""
-    x_size = np.maximum(abs(moments.x_min), abs(moments.x_max)) + abs(np.ldexp(scaling.x.shift, -scaling.x.exponent))
-    y_size = np.maximum(abs(moments.y_min), abs(moments.y_max)) + abs(np.ldexp(scaling.y.shift, -scaling.y.exponent))
-    rounding = np.finfo(float).eps * (y_size + abs(slope) * x_size)
-    rise = abs(slope) * (moments.x_max - moments.x_min)
-    limit: Floats = np.minimum(rounding, 1e-9 * rise)
-    return mse <= limit**2
-
-
-def evaluate(rows: Rows, moments: Moments, line: ScaledLine, has_intercept: bool, scaling: Scaling) -> ScaledFit:
-    """Any line, with its residuals summed."""
-    sums = residual_sums(rows, line)
-    is_exact = _is_rounding(sums.ee / moments.n, moments, line.slope, scaling)
-    errors = {name: np.where(is_exact, 0, getattr(sums, name)) for name in ("wee", "ee", "abs_e", "press")}
-    return ScaledFit(moments, line, sums._replace(**errors), has_intercept, is_exact)
-
-
-def least_squares(rows: Rows, moments: Moments, has_intercept: bool, scaling: Scaling) -> ScaledFit:
-    fit = evaluate(rows, moments, solve(moments, has_intercept), has_intercept, scaling)
+def fit_least_squares(sample: Sample, has_intercept: bool) -> ScaledFit:
+    """The line to its last digit, with its residuals summed."""
+    fit = evaluate(sample, solve(sample.moments, has_intercept), has_intercept)
     line, sums = fit.line, fit.sums
-    # Fitting the residuals in turn wins back the digits that ȳ − slope·x̄ loses when it cancels.
-    tilt, lift = sums.wed / line.sxx, sums.we * line.center_leverage
+    # Fitting the residuals in turn wins back the digits that the intercept loses when its two terms cancel.
+    tilt, lift = sums.residuals_by_dx / line.sxx, sums.residuals * line.center_leverage
     intercept = line.intercept + lift - tilt * line.center
     return fit._replace(line=line._replace(slope=line.slope + tilt, intercept=intercept))
+
+
+class LeastSquares(Estimator):
+    name = "ols"
+    title = "least squares"
+    help = "least squares (the default)"
+    accepts = frozenset({"--weights", "--no-intercept", "--se", "--diagnose", "--explain"})
+    has_standard_errors = has_influence = True
+
+    def estimate(self, sample: Sample, least_squares: ScaledFit) -> Estimate:
+        uncertainty = STANDARD_ERRORS[self.model.se_type].compute(sample, least_squares)
+        line = fitted_line(least_squares, uncertainty, sample.scaling)
+        return Estimate(least_squares, line, metrics(least_squares, sample.scaling))
+
+    def coefficients(self, rows: Rows) -> Coefficients:
+        line = solve(moments_of(rows), self.model.has_intercept)
+        return Coefficients(line.slope, line.intercept)
+
+    def coefficients_without_each_fold(self, rows: Rows, fold_count: int) -> Coefficients:
+        """Moments merge, so one pass serves all the folds."""
+        line = solve(moments_without_each_fold(rows, fold_count), self.model.has_intercept)
+        return Coefficients(line.slope, line.intercept)
+
+    @property
+    def answered_warnings(self) -> frozenset[str]:
+        return STANDARD_ERRORS[self.model.se_type].answered_warnings
+
+    def phrases(self) -> list[str]:
+        model, phrases = self.model, []
+        if not model.has_intercept:
+            phrases.append("through the origin")
+        if model.weights:
+            phrases.append(f"weights {model.weights}")
+        if title := STANDARD_ERRORS[model.se_type].title:
+            phrases.append(f"{title} standard errors")
+        return phrases
+
+    def remarks(self, n: float, df: float) -> list[str]:
+        usual_df = n - self.model.parameter_count
+        if not df < usual_df:
+            return []
+        verdict = "too few for an interval" if df < 1 else f"not {wording.count(usual_df)}"
+        return [f"Serial correlation leaves {wording.count(max(df, 0))} degrees of freedom, {verdict}."]
+
+    def why_no_interval(self) -> str | None:
+        if not STANDARD_ERRORS[self.model.se_type].gives_noise:
+            return f"--se {self.model.se_type} does not say how one observation scatters, so it has no interval."
+        if self.model.weight_column:
+            return "One observation has no interval, since its weight is unknown."
+        return None

@@ -1,170 +1,72 @@
-"""The Theil–Sen line: the median of the slopes between all pairs of rows, without forming the pairs.
+"""The Theil–Sen line: the median of the slopes between all pairs of rows, with Sen's interval."""
 
-Sort the rows by y − t·x. As t grows past a pair's slope, the pair changes places. So the pairs with slopes
-between two values of t are the inversions between two orders, which can be counted and sampled in n log n.
-Each round samples the slopes in an interval and narrows it around the wanted rank.
-"""
-
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats, Ints, ignoring_float_errors
-from slr_cli.core.distributions import NORMAL_DF, t_critical
-from slr_cli.core.rows import Block, Rows
-from slr_cli.parallel import ordered_map
-
-LEAST_SAMPLE = 50_000
-
-
-class TheilSen(NamedTuple):
-    slope: Floats
-    intercept: Floats
-    low: Floats
-    high: Floats
+from slr_cli.arrays import Floats, Ints
+from slr_cli.core.distributions import normal_critical
+from slr_cli.core.estimators.base import Coefficients, Estimate, Estimator, Uncertainty, fitted_line, judged
+from slr_cli.core.estimators.pair_slopes import PairSlopes, tie_sizes
+from slr_cli.core.fit import Sample, ScaledFit
+from slr_cli.core.rows import Rows
 
 
-def _inversions(permutation: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """A radix sort from the top bit, which meets each inversion at the first bit in which the two differ.
-
-    For each bit it yields the values that have a 0 there, the count of each one's larger predecessors,
-    and the values that have a 1, in which the predecessors of value v start at (v >> bit + 1) << bit.
-    """
-    values = permutation.astype(np.int32)
-    for bit in reversed(range((len(values) - 1).bit_length())):
-        is_one = (values & (1 << bit)) != 0
-        zero_places = np.flatnonzero(~is_one)
-        zeros, ones = values[zero_places], values[np.flatnonzero(is_one)]
-        zeros_at, ones_at = np.arange(len(zeros), dtype=np.int32), np.arange(len(ones), dtype=np.int32)
-        # The values are 0..n−1, so each earlier bucket holds 2^bit zeros and 2^bit ones.
-        earlier = zeros_at >> bit << bit
-        yield zeros, zero_places - zeros_at - earlier, ones
-        values = np.empty_like(values)
-        values[zeros_at + earlier] = zeros
-        values[ones_at + (ones_at >> bit << bit) + (1 << bit)] = ones
+class _Medians(NamedTuple):
+    slope: float = np.nan
+    intercept: float = np.nan
+    slope_low: float = np.nan
+    slope_high: float = np.nan
 
 
-class _Cut(NamedTuple):
-    slope: float
-    order: Ints
-    below: int  # pairs with a smaller slope
+def _kendall_variance(x: Floats, y: Floats) -> float:
+    """The variance of Kendall's S, with ties."""
+
+    def term(sizes: Ints) -> float:
+        return float((sizes * (sizes - 1.0) * (2 * sizes + 5)).sum())
+
+    return (term(np.array([len(x)])) - term(tie_sizes(x)) - term(tie_sizes(y))) / 18
 
 
-class _PairSlopes:
-    def __init__(self, x: Floats, y: Floats) -> None:
-        order = np.lexsort((y, x))
-        self.x, self.y = x[order], y[order]
-        self.dx, self.dy = self.x - np.median(x), self.y - np.median(y)
-        self.sample_size = max(len(x), LEAST_SAMPLE)
-        self.count = (len(x) ** 2 - int((_tie_sizes(x) ** 2).sum())) // 2
-        self.random = np.random.default_rng(0)
-
-    def cut(self, slope: float) -> _Cut:
-        # A stable sort keeps rows of equal x in order of y, so they never count as a pair.
-        order = np.argsort(self.dy - slope * self.dx, kind="stable")
-        return _Cut(slope, order, sum(int(counts.sum()) for _, counts, _ in _inversions(order)))
-
-    def between(self, low: _Cut, high: _Cut, rate: float) -> Floats:
-        """The sorted slopes between two cuts: all of them, or about this share."""
-        rank = np.empty_like(low.order)
-        rank[low.order] = np.arange(len(rank))
-        x, y = self.x[low.order], self.y[low.order]
-        bit = (len(rank) - 1).bit_length()
-        slopes = []
-        for zeros, counts, ones in _inversions(rank[high.order]):
-            bit -= 1
-            ends = counts.cumsum()
-            if rate >= 1:
-                pairs, owners = np.arange(ends[-1]), np.repeat(np.arange(len(counts)), counts)
-            else:
-                pairs = np.sort(self.random.integers(ends[-1] or 1, size=round(rate * ends[-1])))
-                owners = np.searchsorted(ends, pairs, side="right")
-            first = zeros[owners]
-            second = ones[(first >> bit + 1 << bit) + ends[owners] - 1 - pairs]
-            slopes.append((y[second] - y[first]) / (x[second] - x[first]))
-        return np.sort(np.concatenate(slopes))
-
-    def select(self, ranks: list[int], low: _Cut, high: _Cut, stalled: bool = False) -> dict[int, float]:
-        """The slope at each rank, counted from 0. All the ranks lie between the two cuts."""
-        inside = high.below - low.below
-        slopes = self.between(low, high, 1 if inside <= 4 * self.sample_size else self.sample_size / inside)
-        last = len(slopes) - 1
-        guesses = [min((rank - low.below) * len(slopes) // inside, last) for rank in ranks]
-        # Slopes closer than this are equal but for rounding, and no cut can part them.
-        rounding = 1e-13 * (abs(slopes[last // 2]) or self._usual_slope())
-        if inside <= 4 * self.sample_size or slopes[-1] - slopes[0] <= 8 * rounding or stalled:
-            return {rank: float(slopes[guess]) for rank, guess in zip(ranks, guesses, strict=True)}
-        margin = int(2 * len(slopes) ** 0.5)  # four standard deviations of a sample quantile's rank
-        places = [max(guesses[0] - margin, 0), min(guesses[-1] + margin, last)]
-        for left, right in pairwise(guesses):
-            if right - left > 2 * margin:
-                places += [left + margin, right - margin]
-        return self._narrow(ranks, low, high, self._pivots(slopes, places, rounding))
-
-    def _usual_slope(self) -> float:
-        rises = abs(self.dy[self.dy != 0])
-        return float(np.median(rises) / abs(self.dx).max()) if len(rises) else 0.0
-
-    def _pivots(self, slopes: Floats, places: list[int], rounding: float) -> list[float]:
-        """Cuts at these places in the sample. A mass of equal slopes gets a cut on each side."""
-        pivots = set()
-        for slope in slopes[places].tolist():
-            step = max(rounding, 1e-13 * abs(slope))
-            equal = np.ptp(np.searchsorted(slopes, [slope - step, slope + step]))
-            pivots |= {slope - step, slope + step} if equal > 1 else {slope + step}
-        return sorted(pivots)
-
-    def _narrow(self, ranks: list[int], low: _Cut, high: _Cut, pivots: list[float]) -> dict[int, float]:
-        inner = [pivot for pivot in pivots if low.slope < pivot < high.slope]
-        cuts = [low, *ordered_map(ignoring_float_errors(self.cut), inner), high]
-        found: dict[int, float] = {}
-        for left, right in pairwise(cuts):
-            here = [rank for rank in ranks if left.below <= rank < right.below and rank not in found]
-            if here:
-                found |= self.select(here, left, right, stalled=len(cuts) == 2)
-        return found
-
-    def at_ranks(self, ranks: list[int]) -> list[float]:
-        lowest = _Cut(-np.inf, np.arange(len(self.x)), 0)
-        highest = _Cut(np.inf, np.argsort(-self.x, kind="stable"), self.count)
-        found = self.select(sorted(set(ranks)), lowest, highest)
-        return [found[rank] for rank in ranks]
-
-
-def _tie_sizes(values: Floats) -> Ints:
-    return np.unique(values, return_counts=True)[1]
-
-
-def _kendall_term(sizes: Ints) -> float:
-    return float((sizes * (sizes - 1.0) * (2 * sizes + 5)).sum())
-
-
-def _fit_one(x: Floats, y: Floats, z: float) -> tuple[float, float, float, float]:
-    pairs = _PairSlopes(x, y)
+def _fit_group(x: Floats, y: Floats, z: float | None) -> _Medians:
+    pairs = PairSlopes(x, y)
     count = pairs.count
     if not count:
-        return np.nan, np.nan, np.nan, np.nan
-    # Sen's interval, from the variance of Kendall's S with ties.
-    variance = (_kendall_term(np.array([len(x)])) - _kendall_term(_tie_sizes(x)) - _kendall_term(_tie_sizes(y))) / 18
-    has_interval = variance >= 0 and len(x) > 2 and z > 0
+        return _Medians()
     ranks = [(count - 1) // 2, count // 2]
-    if has_interval:
+    if z and len(x) > 2 and (variance := _kendall_variance(x, y)) >= 0:
         reach = z * variance**0.5
         ranks += [max(round((count - reach) / 2) - 1, 0), min(round((count + reach) / 2), count - 1)]
-    slopes = [*pairs.at_ranks(ranks), np.nan, np.nan]
-    slope = (slopes[0] + slopes[1]) / 2 + 0.0
-    return slope, float(np.median(y - slope * x)), slopes[2], slopes[3]
+    lower_middle, upper_middle, *interval = pairs.at_ranks(ranks)
+    slope = (lower_middle + upper_middle) / 2 + 0.0  # adding 0 turns −0 into 0
+    return _Medians(slope, float(np.median(y - slope * x)), *interval)
 
 
-def theil_sen(rows: Rows, level: float | None = None) -> TheilSen:
-    """A line for each group, with Sen's interval if there is a level. This holds all the rows in memory."""
-    fits = np.full((rows.group_count, 4), np.nan)
-    z = float(t_critical(1 - level, NORMAL_DF)[0]) if level else 0.0
-    if blocks := list(rows.map(lambda block: block)):
-        whole = Block.joined(blocks)
-        del blocks
-        for group, start, count in zip(*whole.slices, strict=True):
-            fits[group] = _fit_one(whole.x[start : start + count], whole.y[start : start + count], z)
-    return TheilSen(*fits.T)
+def _fit_groups(rows: Rows, z: float | None) -> Floats:
+    """A row for each field of `_Medians`, and a column for each group."""
+    medians = np.full((len(_Medians._fields), rows.group_count), np.nan)
+    for group, x, y in rows.whole_groups():
+        medians[:, group] = _fit_group(x, y, z)
+    return medians
+
+
+class TheilSen(Estimator):
+    name = "theil-sen"
+    title = "Theil–Sen"
+    help = "the median of all pair slopes, which resists outliers but holds every row in memory"
+
+    def estimate(self, sample: Sample, least_squares: ScaledFit) -> Estimate:
+        slope, intercept, low, high = _fit_groups(sample.rows, normal_critical(1 - self.model.level))
+        fit, metrics = judged(sample, least_squares, Coefficients(slope, intercept))
+        line = fitted_line(fit, Uncertainty(df=fit.df), sample.scaling)._replace(
+            slope_low=sample.scaling.restore(low, x=-1, y=1), slope_high=sample.scaling.restore(high, x=-1, y=1)
+        )
+        return Estimate(fit, line, metrics)
+
+    def coefficients(self, rows: Rows) -> Coefficients:
+        slope, intercept, _, _ = _fit_groups(rows, z=None)
+        return Coefficients(slope, intercept)
+
+    @property
+    def answered_warnings(self) -> frozenset[str]:
+        return frozenset({"outlier", "influential_row", "unequal_variance"})

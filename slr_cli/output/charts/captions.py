@@ -1,6 +1,7 @@
 """The words and colours that all the charts share."""
 
 from slr_cli import wording
+from slr_cli.output.screen.headings import equation
 from slr_cli.output.screen.layout import shortened
 from slr_cli.result import Results
 from slr_cli.wording import harmless, plural
@@ -14,28 +15,25 @@ def label(text: str, limit: int = 30) -> str:
     return shortened(harmless(text), limit)
 
 
-def _first_fit(results: Results) -> wording.Record:
-    return results.of_fit(int(results.is_ok.argmax()))
-
-
 def axis_names(results: Results) -> tuple[str, str]:
-    fit, model = _first_fit(results), results.model
-    return label(fit["x"], 70) + " (log scale)" * model.log_x, label(fit["y"], 34) + " (log scale)" * model.log_y
+    fit = results.first_fit()
+    return fit.x_axis.label(label(fit.values["x"], 70)), fit.y_axis.label(label(fit.values["y"], 34))
 
 
 def title(results: Results) -> str:
-    fit = _first_fit(results)
+    fit = results.first_fit()
+    x, y = fit.values["x"], fit.values["y"]
     if results.is_ok.sum() > 1:
-        return f"{label(fit['y'])} against {label(fit['x'])}"
-    return harmless(wording.equation(fit, results.model, limit=26))
+        return f"{label(y)} against {label(x)}"
+    return equation(fit, results.model.has_intercept, label(x, 26), label(y, 26))
 
 
 def subtitle(results: Results, curves_drawn: int) -> str:
-    fit, fits = _first_fit(results), int(results.is_ok.sum())
-    rows = plural(int(results.columns["n"][results.is_ok].sum()), "training row" if "test_n" in fit else "row")
+    values, fits = results.first_fit().values, int(results.is_ok.sum())
+    rows = plural(int(results.columns["n"][results.is_ok].sum()), "row" if results.held_out is None else "training row")
     if fits > 1:
-        first = f"{fits:,} fits" + f" (the first {curves_drawn} lines drawn)" * (curves_drawn < fits)
+        first = f"{fits:,} fits" if curves_drawn == fits else f"{fits:,} fits (the first {curves_drawn} lines drawn)"
     else:
-        uncentred = " (uncentred)" * (not results.model.has_intercept)
-        first = f"R² = {wording.r_squared(fit['r_squared'], fit['rmse'] == 0)}{uncentred}"
-    return harmless(", ".join([first, rows, *wording.method(results.model)]))
+        first = f"R² = {wording.r_squared(values['r_squared'], values['rmse'] == 0)}"
+        first = first if results.model.has_intercept else f"{first} (uncentred)"
+    return harmless(", ".join([first, rows, *results.estimator.phrases()]))

@@ -20,24 +20,17 @@ from slr_cli import wording
 from slr_cli.arrays import Bools
 from slr_cli.output.charts import captions
 from slr_cli.output.charts.captions import COLOURS, INK
-from slr_cli.result import GRID, Cloud, Curve, Picture, Results
+from slr_cli.picture import GRID, Cloud, Curve, Picture, ResidualPanels
+from slr_cli.result import Results
 
 MARKERS = "os^Dv<>p"
 FLAG = "#D55E00"
 MOST_FLAGS_NAMED = 6
 # For names in scripts that matplotlib's own font lacks.
-OTHER_FONTS = [
-    *("Noto Sans", "Noto Sans CJK JP", "Noto Sans CJK SC", "Noto Sans Devanagari", "Noto Sans Thai"),
-    *(
-        "Microsoft YaHei",
-        "Yu Gothic",
-        "Malgun Gothic",
-        "Nirmala UI",
-        "PingFang SC",
-        "Hiragino Sans",
-        "Arial Unicode MS",
-    ),
-]
+NOTO_FONTS = ["Noto Sans", "Noto Sans CJK JP", "Noto Sans CJK SC", "Noto Sans Devanagari", "Noto Sans Thai"]
+WINDOWS_FONTS = ["Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI"]
+MACOS_FONTS = ["PingFang SC", "Hiragino Sans", "Arial Unicode MS"]
+OTHER_FONTS = NOTO_FONTS + WINDOWS_FONTS + MACOS_FONTS
 STYLE = {
     "text.parse_math": False,
     "text.usetex": False,
@@ -71,13 +64,13 @@ def _log_ticks(low: float, high: float) -> list[float]:
     return [float(tick) for tick in ticks if tick > 0 and low <= math.log(tick) <= high]
 
 
-def _set_ticks(axis: Axis, is_log: bool = False, is_dated: bool = False, most: int = 8) -> None:
+def _set_ticks(axis: Axis, scale: str, most: int = 8) -> None:
     low, high = axis.get_view_interval()
-    if is_dated:
+    if scale == "date":
         locator = dates.AutoDateLocator(minticks=3, maxticks=most)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
         axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
-    elif is_log:
+    elif scale == "log":
         ticks = _log_ticks(low, high)
         axis.set_ticks(
             np.log(ticks), [_tick(tick, min(tick, ticks[-1] - ticks[0]) / 10 or tick, ticks[-1]) for tick in ticks]
@@ -113,7 +106,12 @@ def _draw_cloud(
     if cloud.counts is not None and np.count_nonzero(cloud.counts > 2) > 1000:
         is_stray = _draw_density(axes, cloud, colour)
         x, y = x[is_stray], y[is_stray]
-    style: dict[str, Any] = {"color": colour, "mfc": "white" if hollow else colour, "mew": 1.3 * hollow, "alpha": 0.8}
+    style: dict[str, Any] = {
+        "color": colour,
+        "mfc": "white" if hollow else colour,
+        "mew": 1.3 if hollow else 0,
+        "alpha": 0.8,
+    }
     axes.plot(x, y, marker, ms=size, rasterized=len(x) > 2000, **style)
     axes.plot([], [], marker, ms=7, label=label, **style)
 
@@ -128,7 +126,7 @@ def _draw_bands(axes: Axes, curve: Curve, colour: str, level: str, is_alone: boo
 
 
 def _draw_fit(axes: Axes, results: Results, picture: Picture) -> None:
-    is_alone, is_split = len(picture.curves) == 1, "test_n" in results.columns
+    is_alone, is_split = len(picture.curves) == 1, results.held_out is not None
     for series, colour, marker in zip(picture.series, COLOURS, MARKERS, strict=False):
         is_named = len(picture.series) > 1
         # A label that starts with an underscore would be left out of the legend.
@@ -140,12 +138,12 @@ def _draw_fit(axes: Axes, results: Results, picture: Picture) -> None:
             colour if is_named else COLOURS[1],
             marker,
             None if is_named else "test rows",
-            True,
+            hollow=True,
         )
     if is_split and len(picture.series) > 1:
         axes.plot([], [], "o", color=INK, mfc="white", label="hollow: test rows")
     if len(picture.curves) > len(picture.series):
-        segments = [np.column_stack(curve[:2]) for curve in picture.curves]
+        segments = [np.column_stack([curve.x, curve.y]) for curve in picture.curves]
         axes.add_collection(LineCollection(segments, colors=INK, lw=0.7, alpha=0.5, zorder=3, label="fitted lines"))
     else:
         for curve, colour in zip(picture.curves, [INK] if is_alone else COLOURS, strict=False):
@@ -170,33 +168,33 @@ def _draw_fit(axes: Axes, results: Results, picture: Picture) -> None:
         axes.annotate(captions.label(row.place), (row.x, row.y), (11 * side, 0), textcoords="offset points", **options)
 
 
-def _draw_panels(left: Axes, right: Axes, residuals: Cloud, quantiles: Cloud) -> None:
-    _draw_cloud(left, residuals, COLOURS[0], "o")
+def _draw_panels(left: Axes, right: Axes, panels: ResidualPanels) -> None:
+    _draw_cloud(left, panels.residuals, COLOURS[0], "o")
     left.axhline(0, color=INK, lw=1.2)
     left.set_title("Residuals, in standard deviations", loc="left", size=12)
-    _draw_cloud(right, quantiles, COLOURS[0], "o")
+    _draw_cloud(right, panels.quantiles, COLOURS[0], "o")
     right.axline((0, 0), slope=1, color=INK, lw=1.2)
     right.set_title("Normal Q-Q plot of the residuals", loc="left", size=12)
     right.set_xlabel("normal quantile")
 
 
 def _figure(results: Results, picture: Picture) -> Figure:
-    model, (x_name, y_name) = results.model, captions.axis_names(results)
-    figure = Figure((10, 9 if picture.residuals else 5.625), layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.15))
-    grid = figure.add_gridspec(2, 2, height_ratios=(5, 3)) if picture.residuals else figure.add_gridspec(1, 2)
+    x_name, y_name = captions.axis_names(results)
+    figure = Figure((10, 9 if picture.panels else 5.625), layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.15))
+    grid = figure.add_gridspec(2, 2, height_ratios=(5, 3)) if picture.panels else figure.add_gridspec(1, 2)
     main = figure.add_subplot(grid[0, :])
     _draw_fit(main, results, picture)
     along_x = [main]
-    if picture.residuals and picture.quantiles:
+    if picture.panels:
         along_x.append(figure.add_subplot(grid[1, 0]))
-        _draw_panels(along_x[1], figure.add_subplot(grid[1, 1]), picture.residuals, picture.quantiles)
+        _draw_panels(along_x[1], figure.add_subplot(grid[1, 1]), picture.panels)
     for axes, most_ticks in zip(along_x, (8, 5), strict=False):
         axes.use_sticky_edges = False
         axes.autoscale()
         axes.set_xlabel(x_name)
-        _set_ticks(axes.xaxis, model.log_x, picture.is_dated, most_ticks)
+        _set_ticks(axes.xaxis, picture.x_axis.scale, most_ticks)
     main.set_ylabel(y_name)
-    _set_ticks(main.yaxis, model.log_y)
+    _set_ticks(main.yaxis, picture.y_axis.scale)
     title = captions.title(results)
     main.set_title(title, size=min(16, 900 / cell_len(title)), weight="bold", loc="left", pad=28)
     subtitle = captions.subtitle(results, len(picture.curves))

@@ -1,56 +1,36 @@
-"""A field's values as text for CSV, a whole column at a time, or as plain values for JSON and workbooks."""
+"""A field's values as text for CSV, a whole column at a time."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from slr_cli import arrow, fields, instants
+from slr_cli import arrow
 from slr_cli.arrays import Array, Bools
 from slr_cli.arrow import Strings
+from slr_cli.fields import BOOLEAN, TEXT, X_VALUE, FieldType, is_defined
 
 IS_NUMBER = r"^\s*[-+]?([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?\s*$"
 RUNS_AS_FORMULA = r"^\s*[-=+@].|^[\t\r]"
 
 
-def _is_defined(name: str, values: Array) -> Bools:
-    # A p-value of 0 has only fallen below the range of float64.
-    return values > 0 if name.endswith("_p") else ~np.isnan(values)
-
-
-def as_text(name: str, values: Array, is_dated: Bools | bool) -> Strings:
+def as_text(field_type: FieldType, values: Array, holds_instants: Bools | bool) -> Strings:
     """With every digit; null where undefined."""
-    if values.dtype == object:
+    if field_type is TEXT:
         listed = values.tolist()
         numbers = {text: number for number, text in enumerate(dict.fromkeys(listed))}
         texts = arrow.strings([text or "" for text in numbers])
         return arrow.take(texts, np.fromiter(map(numbers.__getitem__, listed), int, len(listed)))
-    defined = _is_defined(name, values)
-    if name in fields.BOOLEANS:
+    defined = is_defined(field_type, values)
+    if field_type is BOOLEAN:
         return arrow.cast(arrow.from_numpy(values == 1, defined), pa.string())
-    is_instant = defined & is_dated & (name in fields.INSTANTS)
+    is_instant = defined & holds_instants & (field_type is X_VALUE)
     text = arrow.cast(arrow.from_numpy(values + 0.0, defined & ~is_instant), pa.string())
     if is_instant.any():
         moments = arrow.from_numpy(np.where(is_instant, values, 0).round().astype(np.int64)).view(pa.timestamp("us"))
         iso = arrow.replace(arrow.replace(arrow.cast(moments, pa.string()), ".000000", ""), " ", "T")
         text = arrow.where(is_instant, iso, text)
     return text
-
-
-def as_values(name: str, values: Array, is_dated: Bools | bool, spell: Any = instants.to_iso) -> list[Any]:
-    """`spell` turns an instant into what the format holds."""
-    if values.dtype == object:
-        return list(values)
-    defined = _is_defined(name, values)
-    boxed = (values == 1 if name in fields.BOOLEANS else values + 0.0).astype(object)
-    if name in fields.COUNTS:
-        whole = np.floor(values) == values
-        boxed[whole] = values[whole].astype(int).astype(object)
-    if name in fields.INSTANTS:
-        boxed[defined & is_dated] = [*map(spell, values[defined & is_dated])]
-    boxed[~defined] = None
-    return list(boxed)
 
 
 def defused(text: Strings) -> Strings:

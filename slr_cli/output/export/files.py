@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, Self
 
 from slr_cli.errors import OutputError, UsageError
-from slr_cli.request import STDIN
+from slr_cli.paths import STDIN
 
 
 def _status(path: str | int) -> os.stat_result | None:

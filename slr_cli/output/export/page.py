@@ -3,12 +3,13 @@
 import base64
 import html
 import io
-from collections.abc import Sequence
 
 from slr_cli.document import Paragraph, Section, Table
 from slr_cli.output.charts import captions
 from slr_cli.output.charts.figure import write_chart
-from slr_cli.result import Picture, Results
+from slr_cli.output.screen.results_screen import sections_of
+from slr_cli.picture import Picture
+from slr_cli.result import Results
 from slr_cli.wording import harmless
 
 TAGS = {"title": "h1", "heading": "h2"}
@@ -42,14 +43,14 @@ def _element(block: Paragraph | Table) -> str:
     return f'<table class="{kind}"><thead><tr>{header}</tr></thead><tbody>\n' + "\n".join(rows) + "\n</tbody></table>"
 
 
-def page(results: Results, sections: Sequence[Section], picture: Picture) -> bytes:
+def page(results: Results, picture: Picture) -> bytes:
     chart = io.BytesIO()
     write_chart(chart, "svg", results, picture)
     title = _text(captions.title(results))
     image = (
         f'<img alt="Chart of {title}" src="data:image/svg+xml;base64,{base64.b64encode(chart.getvalue()).decode()}">'
     )
-    heading, *rest = filter(None, sections)
+    heading, *rest = filter(None, sections_of(results))
     # Warnings go above the chart, where they cannot be missed.
     warnings = [each for each in rest if isinstance(each[0], Paragraph) and each[0].style == "warning"]
     failed: Section = [Paragraph(f"Not fitted: {line}", "warning") for line in results.failures()]

@@ -7,6 +7,7 @@ from itertools import chain, islice
 import numpy as np
 
 from slr_cli import arrow
+from slr_cli.fields import TEXT, X_VALUE
 from slr_cli.output.export import cells
 from slr_cli.parallel import ordered_map
 from slr_cli.result import RowBlock, RowTable
@@ -22,11 +23,11 @@ def _render(block: RowBlock, table: RowTable, delimiter: str, defuse: bool) -> m
             cells.csv_quoted(cells.defused(text) if defuse and not is_from_text else text, delimiter) for text in texts
         ]
     appended = []
-    for name, values in block.appended.items():
-        text = cells.as_text(name, values, table.is_dated)
-        if values.dtype == object:
+    for name, kind in table.appended.items():
+        text = cells.as_text(kind, block.appended[name], table.holds_instants)
+        if kind is TEXT:
             text = cells.csv_quoted(cells.defused(text) if defuse else text, delimiter)
-        elif table.decimal_mark == "," and not (table.is_dated and name.startswith("solved")):
+        elif table.decimal_mark == "," and not (table.holds_instants and kind is X_VALUE):
             text = cells.csv_quoted(arrow.replace(text, ".", ","), delimiter)
         appended.append(text)
     rows = arrow.join(copied + appended, delimiter)

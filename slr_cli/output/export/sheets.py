@@ -18,7 +18,7 @@ from openpyxl.utils import get_column_letter
 
 from slr_cli import arrow, instants
 from slr_cli.errors import OutputError
-from slr_cli.output.export import cells
+from slr_cli.fields import plain_values
 from slr_cli.result import RowTable
 from slr_cli.wording import harmless
 
@@ -92,7 +92,10 @@ def add_rows(book: Workbook, table: RowTable) -> None:
         copied = [
             _typed(each.text, table.decimal_mark) if table.delimiter else each.values() for each in block.columns()
         ]
-        appended = [cells.as_values(*item, table.is_dated, instants.to_datetime) for item in block.appended.items()]
+        appended = [
+            plain_values(kind, block.appended[name], np.array(table.holds_instants), instants.to_datetime)
+            for name, kind in table.appended.items()
+        ]
         sheet.extend(compress(zip(*copied, *appended, strict=True), block.kept))
 
 

@@ -8,33 +8,41 @@ from openpyxl.chart import Reference, ScatterChart, Series
 
 from slr_cli import instants
 from slr_cli.arrays import Floats
+from slr_cli.core.axes import Axis
+from slr_cli.fields import X_VALUE, plain_values
+from slr_cli.instants import DAY
 from slr_cli.output.charts import captions
-from slr_cli.output.export import cells
-from slr_cli.output.export.machine import flattened
 from slr_cli.output.export.sheets import Sheet, add_rows, new_workbook
-from slr_cli.request import DAY
-from slr_cli.result import Picture, Results, RowTable
+from slr_cli.picture import Picture
+from slr_cli.result import Results, RowTable
 
 DAYS_TO_1970 = 25_569  # in a spreadsheet's calendar
 
 
-def _add_fits(book: Workbook, results: Results) -> Sheet:
-    flat, is_dated = flattened(results)
-    values = [cells.as_values(name, column, is_dated, instants.to_datetime) for name, column in flat.items()]
-    if len(is_dated) > 1:
-        sheet = Sheet(book, "Fit", list(flat))
+def _add_fits(book: Workbook, results: Results) -> tuple[Sheet, str]:
+    """The sheet, and the first cell that is free for the chart."""
+    flat = results.flattened()
+    values = [
+        plain_values(kind, flat.columns[name], flat.holds_instants, instants.to_datetime)
+        for name, kind in flat.fields.items()
+    ]
+    if len(flat.fits) > 1:
+        sheet = Sheet(book, "Fit", list(flat.fields))
         sheet.extend(zip(*values, strict=True))
-    else:
-        sheet = Sheet(book, "Fit", ["field", "value"], least_width=24)
-        sheet.extend([name, *value] for name, value in zip(flat, values, strict=True))
-    return sheet
+        return sheet, f"A{len(flat.fits) + 3}"
+    sheet = Sheet(book, "Fit", ["field", "value"], least_width=24)
+    sheet.extend([name, *value] for name, value in zip(flat.fields, values, strict=True))
+    return sheet, "D2"
 
 
-def _scale(axis: Any, title: str, values: Floats, is_log: bool) -> None:
+def _scale(axis: Any, title: str, values: Floats, meaning: Axis) -> None:
+    values = values / DAY + DAYS_TO_1970 if meaning.scale == "date" else values
+    low, high = float(values.min()), float(values.max())
     axis.title, axis.delete, axis.crosses, axis.number_format = title, False, "min", "General"
     axis.title.overlay, axis.majorGridlines = False, None
-    low, high = float(values.min()), float(values.max())
-    if is_log:
+    if meaning.scale == "date":
+        axis.number_format = "yyyy-mm-dd" if high - low > 5 else "yyyy-mm-dd hh:mm"
+    if meaning.scale == "log":
         axis.scaling.logBase = 10
         axis.scaling.min = 10.0 ** np.floor(np.log10(low))
     elif 0 < high - low < low:  # a spreadsheet would start at 0 and squeeze the points
@@ -62,7 +70,7 @@ def _drawn(picture: Picture) -> list[_Drawn]:
         lines.append(_Drawn(name, curve.x[[0, -1]], curve.y[[0, -1]], colour if is_named else captions.INK, None))
     # LibreOffice draws the first series on top and Excel the last, and crowded points would bury a line.
     is_crowded = sum(len(each.x) for each in points) > 1000
-    return lines * is_crowded + points + lines
+    return lines + points + lines if is_crowded else points + lines
 
 
 def _series(drawn: _Drawn, sheet: Any, first_row: int) -> Any:
@@ -79,31 +87,28 @@ def _series(drawn: _Drawn, sheet: Any, first_row: int) -> Any:
 
 
 def _chart(book: Workbook, results: Results, picture: Picture) -> Any:
-    model, (x_name, y_name) = results.model, captions.axis_names(results)
+    x_name, y_name = captions.axis_names(results)
     data = Sheet(book, "Chart data", ["series", x_name, y_name], least_width=20)
     chart: Any = ScatterChart()
     xs, ys = np.zeros(0), np.zeros(0)
     for drawn in (each for each in _drawn(picture) if len(each.x)):
-        x, y = np.exp(drawn.x) if model.log_x else drawn.x, np.exp(drawn.y) if model.log_y else drawn.y
-        shown_x = [instants.to_datetime(day * DAY) for day in x] if picture.is_dated else x.tolist()
+        x, y = picture.x_axis.from_chart(drawn.x), picture.y_axis.from_chart(drawn.y)
+        shown_x = plain_values(X_VALUE, x, np.array(picture.x_axis.holds_instants), instants.to_datetime)
         data.extend([drawn.name, *point] for point in zip(shown_x, y.tolist(), strict=True))
         chart.series.append(_series(drawn, data.sheet, first_row=2 + len(xs)))
-        xs, ys = np.append(xs, x + DAYS_TO_1970 * picture.is_dated), np.append(ys, y)
+        xs, ys = np.append(xs, x), np.append(ys, y)
     chart.title, chart.width, chart.height = captions.title(results), 22, 13
     chart.title.overlay, chart.legend.position = False, "b"
-    _scale(chart.x_axis, x_name, xs, model.log_x)
-    _scale(chart.y_axis, y_name, ys, model.log_y)
-    if picture.is_dated:
-        chart.x_axis.number_format = "yyyy-mm-dd" if np.ptp(xs) > 5 else "yyyy-mm-dd hh:mm"
+    _scale(chart.x_axis, x_name, xs, picture.x_axis)
+    _scale(chart.y_axis, y_name, ys, picture.y_axis)
     return chart
 
 
 def write_report(file: IO[bytes], results: Results, picture: Picture, rows: RowTable) -> None:
     with new_workbook(file) as book:
-        fits = _add_fits(book, results)
+        fits, free_cell = _add_fits(book, results)
         warnings = Sheet(book, "Warnings", ["fit", "code", "line", "message"], least_width=20)
         for title, notices in zip(results.titles, results.warnings, strict=True):
             warnings.extend([title, notice.code, notice.line, notice.message] for notice in notices)
         add_rows(book, rows)
-        lines = len(results.titles) * max(len(results.predictions + results.solutions), 1)
-        fits.sheet.add_chart(_chart(book, results, picture), f"A{lines + 3}" if lines > 1 else "D2")
+        fits.sheet.add_chart(_chart(book, results, picture), free_cell)

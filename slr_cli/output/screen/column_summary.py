@@ -1,6 +1,7 @@
 """The screen of `slr describe`."""
 
 from slr_cli import wording
+from slr_cli.core.axes import Axis
 from slr_cli.document import Paragraph, Section, Table
 from slr_cli.result import ColumnSummary, Description
 from slr_cli.wording import plural
@@ -8,13 +9,17 @@ from slr_cli.wording import plural
 DELIMITERS = {",": "comma-separated", ";": "semicolon-separated", "\t": "tab-separated", " ": "aligned with spaces"}
 
 
-def _statistics(column: ColumnSummary) -> list[str]:
-    is_dated = column.kind == "date"
+def _statistics(column: ColumnSummary, axis: Axis) -> list[str]:
     digits = wording.digits_to_show(column.mean, column.maximum - column.minimum)
-    mean = round(column.mean, -6) if is_dated else column.mean
-    variance = wording.brief(column.variance) + " days²" * is_dated
-    ends = [wording.x_value(end, is_dated, digits) for end in (column.minimum, column.maximum)]
-    return [wording.x_value(mean, is_dated, digits), variance, *ends]
+    variance = (
+        f"{wording.brief(column.variance)} {axis.unit_name}s²" if axis.unit_name else wording.brief(column.variance)
+    )
+    return [
+        axis.write(column.mean, digits),
+        variance,
+        axis.write(column.minimum, digits),
+        axis.write(column.maximum, digits),
+    ]
 
 
 def description_sections(found: Description) -> list[Section]:
@@ -25,19 +30,19 @@ def description_sections(found: Description) -> list[Section]:
     counts = [
         [column.kind, f"{column.filled:,}", f"{column.missing:,}", f"{column.unreadable:,}"] for column in found.columns
     ]
-    listed = 4 if any(column.unreadable for column in found.columns) else 3
-    kinds = [[label, *row[:listed]] for label, row in zip(labels, counts, strict=True)]
+    width = 4 if any(column.unreadable for column in found.columns) else 3
+    kinds = [[label, *row[:width]] for label, row in zip(labels, counts, strict=True)]
     numbers = [
-        [label, *_statistics(column)]
+        [label, *_statistics(column, column.axis)]
         for label, column in zip(labels, found.columns, strict=True)
-        if column.kind in ("number", "date") and column.filled
+        if column.axis
     ]
     return [
         [
             Paragraph(f"{found.source}: {size}", "title"),
             *([Paragraph("; ".join(layout + found.facts))] if layout or found.facts else []),
         ],
-        [Table(["column", *["kind", "count", "missing", "unreadable"][:listed]], kinds)],
+        [Table(["column", *["kind", "count", "missing", "unreadable"][:width]], kinds)],
         [Table(["column", "mean", "variance", "minimum", "maximum"], numbers)] if numbers else [],
         [Paragraph(f"Warning: {column.problem}", "warning") for column in found.columns if column.problem],
     ]

@@ -14,7 +14,7 @@ from slr_cli.wording import harmless
 
 WIDTH = 80
 INDENT = 2
-LEAST_LABEL_WIDTH = 10
+LEAST_LABEL_WIDTH, FAIR_LABEL_WIDTH = 10, 20
 
 
 class StyledLine(NamedTuple):
@@ -50,19 +50,22 @@ def _paragraph_lines(paragraph: Paragraph) -> Iterator[StyledLine]:
 
 def _table_lines(table: Table) -> Iterator[StyledLine]:
     rows = [[*map(harmless, row)] for row in (table.header, *table.rows) if row]
-    label_width, *widths = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
-    number_widths = widths[:-1] if table.ends_in_text else widths
-    # The labels give way first, so that no number is broken over two lines.
-    label_room = WIDTH - INDENT - sum(number_widths) - 2 * len(widths)
-    is_roomy = label_room - label_width > len(widths) and not table.ends_in_text
+    labels, *columns = zip(*rows, strict=True)
+    numbers = columns[:-1] if table.ends_in_text else columns
+    room = WIDTH - INDENT - 2 * len(columns)
+    room_beside_cells = room - sum(max(map(cell_len, column)) for column in numbers)
+    room_beside_words = room - sum(max(map(len, " ".join(column).split(" "))) for column in numbers)
+    # Long labels give way first, then intervals wrap at their spaces. A number is broken only as a last resort.
+    label_limit = max(room_beside_cells, min(room_beside_words, FAIR_LABEL_WIDTH), LEAST_LABEL_WIDTH)
+    is_roomy = room_beside_cells - max(map(cell_len, labels)) > len(columns) and not table.ends_in_text
     grid = RichTable.grid(padding=(0, 3 if is_roomy else 2, 0, 0))
-    grid.add_column(overflow="fold")
-    for _ in number_widths:
+    grid.add_column(no_wrap=True)
+    for _ in numbers:
         grid.add_column(justify="right", overflow="fold")
     if table.ends_in_text:
         grid.add_column(overflow="fold")
     for label, *cells in rows:
-        grid.add_row(Text(shortened(label, max(label_room, LEAST_LABEL_WIDTH))), *map(Text, cells))
+        grid.add_row(Text(shortened(label, label_limit)), *map(Text, cells))
     for number, segments in enumerate(_console().render_lines(Padding.indent(grid, INDENT), pad=False)):
         style = "header" if table.header and number == 0 else ""
         yield StyledLine("".join(segment.text for segment in segments).rstrip(), style)

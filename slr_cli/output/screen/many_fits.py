@@ -1,162 +1,128 @@
 """What a person sees of several fits: tables with a row for each."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from slr_cli import fields, wording
+from slr_cli import wording
+from slr_cli.arrays import Columns
+from slr_cli.core.axes import NUMBERS, Axis
+from slr_cli.core.model import ModelOptions
 from slr_cli.document import Paragraph, Section, Table
-from slr_cli.output.screen.answers import why_no_interval
-from slr_cli.output.screen.one_fit import fit_sections, source_in_words
-from slr_cli.request import ModelOptions
-from slr_cli.result import Columns, Results
+from slr_cli.output.remarks import note_lines, warning_lines
+from slr_cli.output.screen.headings import source_in_words
+from slr_cli.result import FitRecord, OverviewColumn, Results
 from slr_cli.wording import number, plural
 
-MOST_WARNINGS = 20
-short = partial(number, digits=4)
+SHORT_DIGITS = 4
 
-# For each table: its heading, and each column's field, title and format.
-Spec = dict[str, tuple[str, Callable[[float], str]]]
-EXTRA_TABLES: dict[str, Spec] = {
-    "Scaled to 0-1": {"scaled_slope": ("Weight (slope)", number), "scaled_intercept": ("Bias (intercept)", number)},
-    **{
-        heading: {
-            size: (title, wording.count),
-            f"{prefix}_r_squared": ("R²", wording.r_squared),
-            **{f"{prefix}_{name}": (name.upper(), number) for name in ("rmse", "mae", "mse")},
-        }
-        for heading, prefix, size, title in (
-            ("Test rows", "test", "test_n", "n"),
-            ("Cross-validation", "cv", "cv_folds", "Folds"),
-        )
-    },
-    "Tests (p-values, but for Durbin–Watson)": {
-        "curvature_p": ("Curvature", wording.p_value),
-        "lack_of_fit_p": ("Lack of fit", wording.p_value),
-        "breusch_pagan_p": ("B–Pagan", wording.p_value),
-        "jarque_bera_p": ("J–Bera", wording.p_value),
-        "durbin_watson": ("D–Watson", short),
-    },
-}
+TextColumns = dict[str, list[str]]  # by title, a cell for each fit that is shown
 
 
-def _table(results: Results, cells: dict[str, list[str]]) -> Table:
-    failed = ["failed"] + [""] * (len(cells) - 1)
-    rows = zip(results.titles, results.is_ok.tolist(), zip(*cells.values(), strict=True), strict=True)
-    return Table(["", *cells], [[source_in_words(title), *(row if is_ok else failed)] for title, is_ok, row in rows])
+class _Tables:
+    """Each has a row for each of the first `count` fits."""
 
+    def __init__(self, results: Results, count: int) -> None:
+        self.results, self.fits = results, range(count)
 
-def _formatted(columns: Columns, spec: Spec) -> dict[str, list[str]]:
-    return {title: [*map(format, columns[name].tolist())] for name, (title, format) in spec.items() if name in columns}
+    def _table(self, columns: TextColumns) -> Table:
+        results, is_ok = self.results, self.results.is_ok
+        failed = ["failed", *("" for _ in range(len(columns) - 1))]
+        rows = [
+            [source_in_words(results.titles[fit]), *(cells if is_ok[fit] else failed)]
+            for fit, cells in enumerate(zip(*columns.values(), strict=True))
+        ]
+        return Table(["", *columns], rows)
 
+    def _written(self, *columns: OverviewColumn) -> TextColumns:
+        values = self.results.columns
+        return {title: [write(values[name].item(fit)) for fit in self.fits] for name, title, write in columns}
 
-def _intervals(columns: Columns, name: str, dated: list[bool]) -> list[str]:
-    ends = columns[f"{name}_low"].tolist(), columns[f"{name}_high"].tolist()
-    return [wording.interval(low, high, is_dated, 4) for low, high, is_dated in zip(*ends, dated, strict=True)]
+    def _intervals(self, columns: Columns, name: str, axes: Sequence[Axis]) -> list[str]:
+        low, high = columns[f"{name}_low"], columns[f"{name}_high"]
+        return [axes[fit].write_interval(low.item(fit), high.item(fit), SHORT_DIGITS) for fit in self.fits]
 
+    def of_fields(self, columns: Sequence[OverviewColumn]) -> Table:
+        return self._table(self._written(*columns))
 
-def _main_table(results: Results) -> Table:
-    columns, model = results.columns, results.model
-    cells = _formatted(columns, {"n": ("n", wording.count), "slope": ("Slope", number)})
-    # The interval is wide, so it takes the standard error's place only when it is asked for or stands alone.
-    if model.method == "ols" and model.level == ModelOptions().level:
-        cells |= _formatted(columns, {"slope_se": ("Std. error", short)})
-    else:
-        cells[f"{wording.percent(model.level)} interval"] = _intervals(columns, "slope", [False] * len(results.titles))
-    if model.method == "ols":
-        cells |= _formatted(columns, {"slope_p": ("p-value", wording.p_value)})
-    if model.has_intercept:
-        cells |= _formatted(columns, {"intercept": ("Intercept", number)})
-    if "rmse" in columns:
-        cells["R²"] = [*map(wording.r_squared, columns["r_squared"].tolist(), columns["rmse"] == 0)]
-    return _table(results, cells)
-
-
-def _answer_sections(results: Results, fit: wording.Record) -> Iterator[Section]:
-    first = int(results.is_ok.argmax())
-    for answer in results.predictions + results.solutions:
-        name = "predicted" if "at" in answer else "solved"
-        dated = (results.is_dated & (name == "solved")).tolist()
-        if name == "solved":
-            heading = f"Where {fit['y']} reaches {wording.brief(answer['target'][first], 15)}"
+    def of_coefficients(self) -> Table:
+        results, model = self.results, self.results.model
+        has_errors = results.estimator.has_standard_errors
+        columns = self._written(OverviewColumn("n", "n", wording.count), OverviewColumn("slope", "Slope", number))
+        # The interval is wide, so it takes the standard error's place only when it is asked for or stands alone.
+        if has_errors and model.level == ModelOptions().level:
+            columns |= self._written(OverviewColumn("slope_se", "Std. error", partial(number, digits=SHORT_DIGITS)))
         else:
-            heading = f"At {fit['x']} = {wording.x_value(answer['at'][first], results.is_dated[first], 15)}"
-            heading += " (medians)" * results.model.log_y
-        cells = {
-            name.capitalize(): [*map(wording.x_value, answer[name].tolist(), dated)],
-            f"{wording.percent(results.model.level)}: one observation": _intervals(answer, name, dated),
-            "the line": _intervals(answer, f"{name}_mean", dated),
+            intervals = self._intervals(results.columns, "slope", [NUMBERS for _ in self.fits])
+            columns[f"{wording.percent(model.level)} interval"] = intervals
+        if has_errors:
+            columns |= self._written(OverviewColumn("slope_p", "p-value", wording.p_value))
+        if model.has_intercept:
+            columns |= self._written(OverviewColumn("intercept", "Intercept", number))
+        if results.has_metrics:
+            shares, rmse = results.columns["r_squared"], results.columns["rmse"]
+            columns["R²"] = [wording.r_squared(shares.item(fit), rmse[fit] == 0) for fit in self.fits]
+        return self._table(columns)
+
+    def _answer_section(self, heading: str, answer: Columns, name: str, axes: Sequence[Axis]) -> Section:
+        columns = {
+            name.capitalize(): [axes[fit].write(answer[name].item(fit)) for fit in self.fits],
+            f"{wording.percent(self.results.model.level)}: one observation": self._intervals(answer, name, axes),
+            "the line": self._intervals(answer, f"{name}_mean", axes),
         }
-        reasons = [why_no_interval(results.model)]
-        if name == "solved" and ((results.columns["slope_low"] <= 0) & (results.columns["slope_high"] >= 0)).any():
-            reasons.append("Where the slope is not clearly different from zero, x has no limits.")
-        notes = [Paragraph(reason, "note", 2) for reason in reasons if reason]
-        yield [Paragraph(heading, "heading"), _table(results, cells), *notes]
+        section: Section = [Paragraph(heading, "heading"), self._table(columns)]
+        if reason := self.results.estimator.why_no_interval():
+            section.append(Paragraph(reason, "note", 2))
+        return section
+
+    def of_answers(self, fit: FitRecord) -> Iterator[Section]:
+        results, first = self.results, int(self.results.is_ok.argmax())
+        for answer in map(results.predictions.to_question, range(results.predictions.question_count)):
+            heading = f"At {fit.values['x']} = {fit.x_axis.write(answer['at'][first], 15)}"
+            heading = heading if fit.y_axis.is_linear else f"{heading} (medians)"
+            yield self._answer_section(heading, answer, "predicted", [fit.y_axis for _ in self.fits])
+        for answer in map(results.solutions.to_question, range(results.solutions.question_count)):
+            heading = f"Where {fit.values['y']} reaches {fit.y_axis.write(answer['target'][first], 15)}"
+            section = self._answer_section(heading, answer, "solved", [results.x_axes[each] for each in self.fits])
+            if ((results.columns["slope_low"] <= 0) & (results.columns["slope_high"] >= 0)).any():
+                section.append(
+                    Paragraph("Where the slope is not clearly different from zero, x has no limits.", "note", 2)
+                )
+            yield section
 
 
-def warning_lines(results: Results) -> list[str]:
-    """Each warning with the fit that it concerns. One that concerns a whole file is given once."""
-    messages: dict[tuple[str, str], list[int]] = {}
-    for fit, notices in enumerate(results.warnings):
-        for notice in notices:
-            messages.setdefault((results.columns["source"][fit], notice.message), []).append(fit)
-    lines = []
-    for (_, message), fits in list(messages.items())[:MOST_WARNINGS]:
-        titles = ", ".join(source_in_words(results.titles[fit]) for fit in fits[:3])
-        lines.append(f"{titles}{f' and {len(fits) - 3:,} more' * (len(fits) > 3)}: {message}")
-    if len(messages) > MOST_WARNINGS:
-        codes = Counter(notice.code for notices in results.warnings for notice in notices)
-        totals = ", ".join(f"{count:,} {code}" for code, count in codes.items())
-        lines.append(f"in all there are {totals}; --format json gives every one.")
-    return lines
-
-
-def note_lines(results: Results) -> list[str]:
-    """What was decided in reading, with the files that it concerns."""
-    sources: dict[str, dict[str, None]] = {}
-    for note, source in zip(results.notes, results.columns["source"], strict=False):
-        if note:
-            sources.setdefault(note, {})[source_in_words(source)] = None
-    return [
-        f"{next(iter(names)) if len(names) == 1 else plural(len(names), 'file')} read with: {note}"
-        for note, names in sources.items()
-    ]
-
-
-def _heading(results: Results, fit: wording.Record) -> Section:
-    model, columns = results.model, results.columns
-    x, y = ({*columns[name][results.is_ok]} for name in "xy")
-    x_name = wording.term(x.pop() if len(x) == 1 else "x", model.log_x)
-    x_name += f", in {fit['x_unit']}s since each fit's first date" if fit.get("x_unit") else ""
+def _heading(results: Results, fit: FitRecord) -> Section:
+    columns = results.columns
+    x, y = (fit.values[name] if len({*columns[name][results.is_ok]}) == 1 else name for name in "xy")
     sources = set(columns["source"])
-    by = ", ".join(
-        name.removeprefix(fields.group_field("")) for name in columns if name.startswith(fields.group_field(""))
-    )
-    source = source_in_words(sources.pop()) if len(sources) == 1 else plural(len(sources), "file")
-    fits = plural(int(results.is_ok.sum()), "fit")
-    counts = f"{source}{f' by {by}' if by else ''}: {fits} of {np.nansum(columns['n']):,.0f} rows"
-    if "n_dropped" in columns:
+    subject = source_in_words(sources.pop()) if len(sources) == 1 else plural(len(sources), "file")
+    if results.by:
+        subject += f" by {', '.join(results.by)}"
+    counts = f"{subject}: {plural(int(results.is_ok.sum()), 'fit')} of {np.nansum(columns['n']):,.0f} rows"
+    if results.has_metrics:
         counts += f", {wording.count(dropped) if (dropped := np.nansum(columns['n_dropped'])) else 'none'} dropped"
-    method = wording.method(model) + ["R² is uncentred"] * (not model.has_intercept)
+    phrases = [counts, *results.estimator.phrases()]
+    if not results.model.has_intercept:
+        phrases.append("R² is uncentred")
     return [
-        Paragraph(f"{wording.term(y.pop() if len(y) == 1 else 'y', model.log_y)} against {x_name}", "title"),
-        Paragraph("; ".join([counts, *method])),
+        Paragraph(f"{fit.y_axis.term(y)} against {fit.x_axis.term(x)}", "title"),
+        Paragraph("; ".join(phrases)),
         *(Paragraph(line, "note") for line in note_lines(results)),
     ]
 
 
-def sections_of(results: Results) -> list[Section]:
-    """The screen for any number of fits."""
-    if not results.is_ok.any():
-        return []
-    if len(results.titles) == 1:
-        return fit_sections(results)
-    fit = results.of_fit(int(results.is_ok.argmax()))
-    extras = {heading: _formatted(results.columns, spec) for heading, spec in EXTRA_TABLES.items()}
-    sections: list[Section] = [_heading(results, fit), [_main_table(results)]]
-    for heading, cells in extras.items():
-        sections.append([Paragraph(heading, "heading"), _table(results, cells)] if cells else [])
-    sections += _answer_sections(results, fit)
+def overview_sections(results: Results, most_fits: int | None) -> list[Section]:
+    fit, shown = results.first_fit(), min(results.fit_count, most_fits or results.fit_count)
+    tables = _Tables(results, shown)
+    coefficients: Section = [tables.of_coefficients()]
+    if shown < results.fit_count:
+        more = f"These are the first {shown} of {results.fit_count:,} fits; --format csv gives them all."
+        coefficients.append(Paragraph(more, "note", 2))
+    sections = [_heading(results, fit), coefficients]
+    for addition in results.additions:
+        if overview := addition.overview:
+            sections.append([Paragraph(overview.heading, "heading"), tables.of_fields(overview.columns)])
+        sections += addition.sections
+    sections += tables.of_answers(fit)
     return [*sections, [Paragraph(f"Warning: {line}", "warning") for line in warning_lines(results)]]

@@ -59,15 +59,16 @@ def show(lines: Iterable[tuple[str, str]]) -> None:
         Console().print(Segments(segments), crop=False, end="")
 
 
-def emit(data: bytes | memoryview) -> None:
+def emit(pieces: Iterable[bytes | memoryview]) -> None:
     """Machine output: UTF-8, unaltered, except that a terminal is shown control characters, not sent them."""
-    if sys.stdout.isatty():
-        text = bytes(data).decode(errors="replace")
-        data = re.sub(r"[^\t\r\n]+|\r(?!\n)", lambda run: harmless(run[0]), text).encode()
-    with _failure_explained():
-        rest = memoryview(data)
-        while rest:  # an unbuffered stream may take only part
-            rest = rest[sys.stdout.buffer.write(rest) :]
+    for piece in pieces:
+        if sys.stdout.isatty():
+            text = bytes(piece).decode(errors="replace")
+            piece = re.sub(r"[^\t\r\n]+|\r(?!\n)", lambda run: harmless(run[0]), text).encode()
+        with _failure_explained():
+            rest = memoryview(piece)
+            while rest:  # an unbuffered stream may take only part
+                rest = rest[sys.stdout.buffer.write(rest) :]
 
 
 def print_error(*lines: str) -> None:

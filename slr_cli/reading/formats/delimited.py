@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import chain, islice
 
@@ -12,7 +13,8 @@ from slr_cli import arrow
 from slr_cli.arrays import Bools, Ints
 from slr_cli.arrow import Strings
 from slr_cli.reading import limits
-from slr_cli.reading.formats.grid import Cells, Column, Fault, Grid, Layout, Row
+from slr_cli.reading.formats.columns import Column
+from slr_cli.reading.formats.grid import Cells, Fault, Grid, Layout, Row
 from slr_cli.reading.formats.lines import Chunk, from_line, not_text
 from slr_cli.reading.formats.quotes import whole_records
 from slr_cli.reading.formats.tokenizer import FieldScan, tabs_for_gaps
@@ -23,8 +25,6 @@ from slr_cli.wording import plural
 COMMENT = re.compile(r"\s*#(?!\d|N/A|[A-Z/0]+[!?])")
 GAPS = {1: re.compile(r"[ \t]+"), 2: re.compile(r"[ \t]{2,}|\t")}
 QUOTED_OR_WORD = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|(\S+)')
-
-csv.field_size_limit(limits.RECORD_BYTES)
 
 
 class Text:
@@ -94,10 +94,11 @@ class DelimitedGrid(Grid):
         if '"' not in line:
             return line.rstrip("\r\n").split(self.separator), 1
         reader = csv.reader(islice(self.text.lines_from(index), 50), delimiter=self.separator, strict=True)
-        try:
+        with suppress(csv.Error):
             return next(reader), reader.line_num
-        except csv.Error:  # a stray quote, as in a title, must not swallow the lines below
+        with suppress(csv.Error):  # a stray quote, as in a title, must not swallow the lines below
             return next(csv.reader([line.rstrip("\r\n")], delimiter=self.separator)), 1
+        return line.rstrip("\r\n").split(self.separator), 1  # a cell is too long for the csv module
 
     def _is_comment(self, line: str, cells: list[str]) -> bool:
         if not COMMENT.match(line):
@@ -158,7 +159,8 @@ def _fault(fields: FieldScan, names: list[str], needs_every_field: bool) -> Faul
         return None
     lines, counts, width = fields.lines, fields.counts, len(names)
     broken = fields.is_overlong(max((at + 1 for at, name in enumerate(names) if name), default=width))
-    broken |= (counts < width) & needs_every_field
+    if needs_every_field:
+        broken |= counts < width
 
     def explain(row: int) -> str:
         line, count = lines[row], int(counts[row])

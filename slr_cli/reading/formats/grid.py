@@ -2,109 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from slr_cli import arrow
-from slr_cli.arrays import Array, Bools, Floats, Ints
-from slr_cli.arrow import Arrow, Strings
+from slr_cli.arrays import Bools, Ints
+from slr_cli.arrow import Strings
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
+from slr_cli.reading.formats.columns import Column
 
-
-class Column(ABC):
-    """Some cells of one column. A typed format stores numbers; all else is spelled out."""
-
-    text: Strings  # every cell, the stored numbers too
-
-    @abstractmethod
-    def parts(self) -> tuple[Strings | None, Floats | None]:
-        """The spelled cells (empty beside a stored number) and the stored numbers (NaN elsewhere)."""
-
-    @abstractmethod
-    def values(self) -> list[Any]: ...
-
-    def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
-        """The cells as 64-bit values of this Arrow type, if Arrow takes every one as it stands."""
-        return None
-
-    def cell(self, row: int) -> str:
-        return bytes(self.text[row].as_buffer()).decode(errors="replace")
-
-
-class ArrowColumn(Column):
-    def __init__(self, array: Arrow) -> None:
-        self.array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
-
-    @cached_property
-    def text(self) -> Strings:
-        array = self.array
-        if pa.types.is_timestamp(array.type) and array.type.tz:
-            array = array.view(pa.timestamp(array.type.unit))  # stored as UTC
-        try:
-            text = array if array.type == pa.string() else arrow.cast(array, pa.string())
-        except pa.ArrowException:
-            return ValueColumn(array.to_pylist()).text
-        return arrow.call("coalesce", text, arrow.scalar("")) if text.null_count else text
-
-    def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
-        is_time = pa.types.is_timestamp(self.array.type) or pa.types.is_date(self.array.type)
-        is_castable = pa.types.is_timestamp(kind) if is_time else self.array.type == pa.string()
-        return arrow.try_cast(self.array, kind, translation) if is_castable and not self.array.null_count else None
-
-    def parts(self) -> tuple[Strings | None, Floats | None]:
-        kind = self.array.type
-        if pa.types.is_decimal(kind):  # by way of text, which rounds correctly
-            return ArrowColumn(arrow.cast(arrow.cast(self.array, pa.string()), pa.float64())).parts()
-        if kind == pa.string() or not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
-            return self.text, None
-        stored = arrow.cast(self.array, pa.float64(), safe=False)
-        numbers = arrow.nulls_as_nan(arrow.to_numpy(stored, float), stored)
-        if pa.types.is_integer(kind) and np.fmax.reduce(abs(numbers), initial=0) >= 2**53:
-            return self.text, None  # as text they keep every digit
-        return None, numbers
-
-    def values(self) -> list[Any]:
-        values: list[Any] = self.array.to_pylist()
-        return values
-
-
-def spell(value: Any) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    if isinstance(value, dict | list):
-        import json
-
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return "" if value is None else str(value)
-
-
-class ValueColumn(Column):
-    def __init__(self, values: list[Any]) -> None:
-        self._values = values
-
-    @cached_property
-    def text(self) -> Strings:
-        return arrow.strings([*map(spell, self._values)])
-
-    def parts(self) -> tuple[Strings | None, Floats | None]:
-        values = np.fromiter(self._values, object, len(self._values))
-        kinds = np.fromiter(map(type, self._values), object, len(values))
-        is_number = kinds == float  # noqa: E721 (an array of types)
-        is_integer = kinds == int  # noqa: E721
-        is_number[is_integer] = abs(values[is_integer]) < 2**53
-        numbers = np.full(len(values), np.nan)
-        numbers[is_number] = values[is_number]
-        if is_number.all():
-            return None, numbers
-        others = arrow.strings(["", *map(spell, values[~is_number])])
-        return arrow.take(others, (~is_number).cumsum() * ~is_number), numbers
-
-    def values(self) -> list[Any]:
-        return self._values
+SAMPLE_ROWS = 200
 
 
 class Row(NamedTuple):
@@ -122,6 +31,11 @@ class Layout(NamedTuple):
     first_line: int  # of the rows after the header
     has_row_names: bool
     title_rows: int
+
+    @property
+    def first_column(self) -> int:
+        """The position of the first column proper, after any row names."""
+        return 1 if self.has_row_names else 0
 
 
 class Fault(NamedTuple):
@@ -144,10 +58,13 @@ class Cells(ABC):
     @abstractmethod
     def _parse(self, position: int) -> Column: ...
 
-    def columns(self, positions: Sequence[int]) -> list[Column]:
-        for position in set(positions) - set(self._parsed):
+    def column(self, position: int) -> Column:
+        if position not in self._parsed:
             self._parsed[position] = self._parse(position)
-        return [self._parsed[position] for position in positions]
+        return self._parsed[position]
+
+    def columns(self, positions: Sequence[int]) -> list[Column]:
+        return [*map(self.column, positions)]
 
     def all_columns(self) -> list[Column]:
         if len(self.lines) * self.width > limits.BLOCK_CELLS:
@@ -179,6 +96,12 @@ class TypedCells(Cells):
         return self._column(position)
 
 
+class RecordCells(TypedCells):
+    def is_blank(self, rows: Ints) -> Bools:
+        """Never: a record of nulls is still a record."""
+        return np.zeros(len(rows), bool)
+
+
 class Grid(ABC):
     """One way to see an input as rows: a sheet of a workbook, or text under one delimiter."""
 
@@ -203,4 +126,22 @@ class Grid(ABC):
         """The rows after the header, in pieces that can be pickled and split in any order."""
 
     @abstractmethod
-    def split(self, chunk: Any, layout: Layout, positions: Sequence[int]) -> Cells: ...
+    def split(self, chunk: Any, layout: Layout, positions: Sequence[int]) -> Cells:
+        """A chunk's cells. Only the columns at these positions need be there, unless the grid `copies_rows`."""
+
+
+class RecordGrid(Grid):
+    """A format that names and types its columns itself."""
+
+    has_fixed_header = True
+    names: list[str]
+
+    @abstractmethod
+    def first_columns(self, count: int) -> list[Column]:
+        """Every column of the first `count` records."""
+
+    def head(self) -> Iterator[Row]:
+        yield Row(0, 0, self.names)
+        columns = [column.text.to_pylist() for column in self.first_columns(SAMPLE_ROWS)]
+        for number, cells in enumerate(zip(*columns, strict=True), 1):
+            yield Row(number, number, list(cells))

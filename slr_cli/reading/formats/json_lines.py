@@ -7,8 +7,9 @@ from typing import Any
 
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
+from slr_cli.reading.formats.columns import Column, PythonColumn, spell
 from slr_cli.reading.formats.delimited import Text
-from slr_cli.reading.formats.grid import Cells, Column, Grid, Layout, Row, TypedCells, ValueColumn, spell
+from slr_cli.reading.formats.grid import Cells, Grid, Layout, Row, TypedCells
 from slr_cli.reading.formats.lines import Chunk
 from slr_cli.wording import quoted
 
@@ -60,6 +61,6 @@ class JsonLinesGrid(Grid):
                 raise InputError(f"line {line} has a new key, {quoted(key)}; put it in the first line too")
 
         def column(position: int) -> Column:
-            return ValueColumn([*map(dict.get, objects, repeat(self.keys[position]))])
+            return PythonColumn([*map(dict.get, objects, repeat(self.keys[position]))])
 
         return TypedCells(chunk.first_line, len(objects), len(self.keys), column)

@@ -1,7 +1,7 @@
 """Bytes as numbered runs of whole UTF-8 lines."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ import numpy as np
 
 from slr_cli.arrays import Bools, Ints
 from slr_cli.errors import InputError
+from slr_cli.options.read_options import ReadOptions
 from slr_cli.reading import limits
-from slr_cli.request import ReadOptions
 
 LF, CR = b"\n\r"
 LONG_LINE = 50
@@ -69,7 +69,8 @@ def _whole_lines(pieces: Iterator[bytes]) -> Iterator[Chunk]:
             count = int(np.count_nonzero(is_line_end(data)))
             yield Chunk(data, line, count)
             # With long lines, one piece holds too few rows to pay for the calls that handle them.
-            waiting, line, pieces_per_chunk = [], line + count, 1 + (len(data) > LONG_LINE * count)
+            pieces_per_chunk = 2 if len(data) > LONG_LINE * count else 1
+            waiting, line = [], line + count
             piece = piece[cut:]
         waiting.append(piece)
         if sum(map(len, waiting)) > limits.RECORD_BYTES:
@@ -79,14 +80,14 @@ def _whole_lines(pieces: Iterator[bytes]) -> Iterator[Chunk]:
         yield Chunk(rest, line, int(np.count_nonzero(is_line_end(rest))))
 
 
-def is_excluded(lines: Ints, ranges: tuple[tuple[int, int], ...]) -> Bools:
+def is_excluded(lines: Ints, ranges: Sequence[tuple[int, int]]) -> Bools:
     excluded = np.zeros(len(lines), bool)
     for first, last in ranges:
         excluded[np.searchsorted(lines, first) : np.searchsorted(lines, last, "right")] = True
     return excluded
 
 
-def _emptied(chunk: Chunk, ranges: tuple[tuple[int, int], ...]) -> Chunk:
+def _emptied(chunk: Chunk, ranges: Sequence[tuple[int, int]]) -> Chunk:
     """Excluded lines become empty ones, so that the others keep their numbers."""
     excluded = np.flatnonzero(is_excluded(chunk.first_line + np.arange(chunk.line_count), ranges))
     if not len(excluded):
@@ -108,7 +109,7 @@ def read_lines(pieces: Iterator[bytes], options: ReadOptions) -> Iterator[Chunk]
             "try --encoding utf-16-le)"
         )
     chunks = _whole_lines(chain([first.removeprefix(codecs.BOM_UTF8)], pieces))
-    return (_emptied(chunk, options.exclude) for chunk in chunks) if options.exclude else chunks
+    return (_emptied(chunk, options.excluded_lines) for chunk in chunks) if options.excluded_lines else chunks
 
 
 def from_line(chunk: Chunk, line: int) -> Chunk:

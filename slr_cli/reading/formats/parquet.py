@@ -4,16 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
-import numpy as np
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from slr_cli.arrays import Bools, Ints
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
-from slr_cli.reading.formats.grid import ArrowColumn, Cells, Column, Grid, Layout, Row, TypedCells
-
-SAMPLE_ROWS = 200
+from slr_cli.reading.formats.columns import ArrowColumn, Column
+from slr_cli.reading.formats.grid import Cells, Layout, RecordCells, RecordGrid
 
 
 @contextmanager
@@ -24,21 +21,19 @@ def _corruption_explained() -> Iterator[None]:
         raise InputError("this Parquet file is cut off or corrupt; get a fresh copy") from error
 
 
-class ParquetGrid(Grid):
-    has_fixed_header = True
-
+class ParquetGrid(RecordGrid):
     def __init__(self, file: IO[bytes]) -> None:
         with _corruption_explained():
             self.file = ParquetFile(file, buffer_size=limits.BLOCK_BYTES, pre_buffer=False)
-            self.names: list[str] = self.file.schema_arrow.names
+            self.names = self.file.schema_arrow.names
 
-    def head(self) -> Iterator[Row]:
-        yield Row(0, 0, self.names)
+    def first_columns(self, count: int) -> list[Column]:
         with _corruption_explained():
-            batch = next(self.file.iter_batches(SAMPLE_ROWS, use_threads=False), None)
-            columns = [ArrowColumn(array).text.to_pylist() for array in batch.columns] if batch else []
-        for number, cells in enumerate(zip(*columns, strict=True), 1):
-            yield Row(number, number, list(cells))
+            batch = next(self.file.iter_batches(count, use_threads=False), None)
+            if batch is None:
+                return []
+            batch.validate(full=True)
+            return [*map(ArrowColumn, batch.columns)]
 
     def chunks(self, layout: Layout, positions: Sequence[int]) -> Iterator[tuple[int, list[int], Any]]:
         names = {self.names[at] for at in positions}
@@ -60,10 +55,4 @@ class ParquetGrid(Grid):
             is_held = position in held
             return ArrowColumn(batch.column(held.index(position)) if is_held else pa.nulls(batch.num_rows))
 
-        return _Records(first_row, batch.num_rows, len(self.names), column)
-
-
-class _Records(TypedCells):
-    def is_blank(self, rows: Ints) -> Bools:
-        """Never: only some columns are at hand, and a record of nulls is still a record."""
-        return np.zeros(len(rows), bool)
+        return RecordCells(first_row, batch.num_rows, len(self.names), column)

@@ -44,7 +44,7 @@ def _without_inch_marks(is_quote: Bools, is_boundary: Bools) -> Bools:
     runs = places[firsts[np.diff(firsts, append=len(places)) & 1 == 1]]
     toggles = is_boundary[runs - 1]  # the last byte, a line end, stands in for the one before the first
     counts = toggles.cumsum()
-    is_inside = (counts - np.maximum.accumulate(counts * ~toggles)) & 1
+    is_inside = (counts - np.maximum.accumulate(np.where(toggles, 0, counts))) & 1
     edges = np.zeros_like(is_quote)
     edges[runs[np.diff(is_inside, prepend=0) != 0]] = True
     return edges

@@ -1,139 +1,96 @@
-"""A path or standard input as bytes: unpacked, and told apart by its first bytes."""
+"""An input, and the grids that it offers. Each format's library is loaded only when it is met."""
 
-import io
-import os
-import stat
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, Any, NamedTuple
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
 
-import pyarrow as pa
-
-from slr_cli.errors import InputError
+from slr_cli.errors import InputError, UsageError
+from slr_cli.options.read_options import ReadOptions
+from slr_cli.paths import STDIN
 from slr_cli.progress import Progress
-from slr_cli.reading import limits
-from slr_cli.request import STDIN
+from slr_cli.reading.formats.content import Content, InputFile, size_of
+from slr_cli.reading.formats.delimited import Text, delimited_grids
+from slr_cli.reading.formats.grid import Grid
+from slr_cli.reading.formats.lines import read_lines
 
-COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"} | {
-    b"BZh%d1AY" % level: "bz2" for level in range(1, 10)
-}
-FORMATS = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
-
-
-class Content(NamedTuple):
-    format: str  # "text", "workbook" or "parquet"
-    pieces: Iterator[bytes]
-    file: IO[bytes] | None  # set if the content is a file that can be read in any order
+FORMAT_FLAGS = ("--sheet", "--delimiter", "--encoding")  # each means something for some formats only
 
 
-class _Rejoined(io.RawIOBase):
-    """Pieces as a stream again."""
-
-    def __init__(self, pieces: Iterator[bytes]) -> None:
-        self.pieces, self.piece = pieces, io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1) -> bytes:
-        if data := self.piece.read(size):
-            return data
-        self.piece = io.BytesIO(next(self.pieces, b""))
-        return self.piece.read(size)
+def _allow_only(options: ReadOptions, kind: str, *flags: str) -> None:
+    for flag in FORMAT_FLAGS:
+        if flag in options.given and flag not in flags:
+            raise InputError(f"{flag} has no meaning for {kind}; leave it out")
 
 
-def _pieces(first: bytes, stream: Any, progress: Progress | None = None) -> Iterator[bytes]:
-    piece = first
-    while piece:
-        if progress:
-            progress.advance(len(piece))
-        yield piece
-        piece = stream.read(limits.BLOCK_BYTES)
+def _grids_of(content: Content, options: ReadOptions) -> list[Grid]:
+    if content.file and content.format == "workbook":
+        from slr_cli.reading.formats.workbook import sheet_grids
+
+        _allow_only(options, "a workbook", "--sheet")
+        return sheet_grids(content.file, options.sheet)
+    if content.file and content.format == "parquet":
+        from slr_cli.reading.formats.parquet import ParquetGrid
+
+        _allow_only(options, "Parquet")
+        return [ParquetGrid(content.file)]
+    _allow_only(options, "a text file", "--delimiter", "--encoding")
+    text = Text(read_lines(content.pieces, options))
+    opening = b"".join(text.opening()[:200].split())
+    if opening.startswith(b'[{"'):
+        raise InputError("this is a JSON array; slr reads JSON Lines, which jq -c '.[]' makes from it")
+    if opening.startswith(b'{"'):
+        from slr_cli.reading.formats.json_lines import JsonLinesGrid
+
+        _allow_only(options, "JSON Lines", "--encoding")
+        return [JsonLinesGrid(text)]
+    return delimited_grids(text, options.delimiter)
 
 
-def _unpacked(pieces: Iterator[bytes], compression: str) -> Iterator[bytes]:
-    try:
-        stream = pa.CompressedInputStream(pa.PythonFile(_Rejoined(pieces), "r"), compression)
-        yield from _pieces(stream.read(limits.BLOCK_BYTES), stream)
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"this {compression} file is cut off or corrupt; get a fresh copy") from error
+class Source(ABC):
+    name: str
+    size: int | None = 0  # in bytes; None for a pipe
+
+    @abstractmethod
+    def grids(self, options: ReadOptions, progress: Progress) -> AbstractContextManager[list[Grid]]:
+        """Opens the input, and gives the ways to see it as rows, the likeliest first."""
 
 
-def _kind(first: bytes, kinds: dict[bytes, str]) -> str | None:
-    return next((kind for magic, kind in kinds.items() if first.startswith(magic)), None)
-
-
-def _widen_pipe(file: IO[bytes]) -> None:
-    """Let the writer run a whole block ahead, where the system allows."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, limits.BLOCK_BYTES)
-
-
-def size_of(path: str) -> int | None:
-    """None for a pipe, and 0 for a path that cannot be read."""
-    try:
-        status = os.stat(0 if path == STDIN else path)
-    except (OSError, ValueError):
-        return 0
-    return status.st_size if stat.S_ISREG(status.st_mode) else None
-
-
-def on_disk(pieces: Iterator[bytes], stack: ExitStack) -> IO[bytes]:
-    import tempfile
-
-    file = stack.enter_context(tempfile.TemporaryFile())
-    file.writelines(pieces)
-    file.seek(0)
-    return file
-
-
-class Source:
-    """One input. If `kept` is given, a pipe is copied to a temporary file there, to be opened again."""
+class FileSource(Source):
+    """If `kept` is given, a pipe is copied to a temporary file there, to be opened again."""
 
     def __init__(self, path: str, kept: ExitStack | None = None) -> None:
-        self.path = path
-        self.name = "stdin" if path == STDIN else path
-        self._kept = kept
-        self._copy: IO[bytes] | None = None
-
-    def _file(self, stack: ExitStack) -> IO[bytes]:
-        if self._copy:
-            self._copy.seek(0)
-            return self._copy
-        if os.path.isdir(self.path):
-            raise InputError(f"this is a folder; name the files in it, as in {os.path.join(self.path, '*.csv')}")
-        file: IO[bytes] = stack.enter_context(
-            open(0 if self.path == STDIN else self.path, "rb", closefd=self.path != STDIN)
-        )
-        if not file.seekable():
-            _widen_pipe(file)
-        if self._kept and (self.path == STDIN or not file.seekable()):
-            file = self._copy = on_disk(_pieces(file.read(limits.BLOCK_BYTES), file), self._kept)
-        return file
+        self.name, self.size = "stdin" if path == STDIN else path, size_of(path)
+        self._file = InputFile(path, kept)
 
     @contextmanager
-    def open(self, progress: Progress) -> Iterator[Content]:
-        try:
-            with ExitStack() as stack:
-                file = self._file(stack)
-                first = file.read(limits.BLOCK_BYTES)
-                pieces = _pieces(first, file, progress)
-                if compression := _kind(first, COMPRESSIONS):
-                    pieces = _unpacked(pieces, compression)
-                    first = next(pieces, b"")
-                    pieces = _pieces(first, _Rejoined(pieces))
-                if not (format := _kind(first, FORMATS)):
-                    yield Content("text", pieces, None)
-                    return
-                if compression or not file.seekable():
-                    file = on_disk(pieces, stack)
-                file.seek(0)
-                yield Content(format, pieces, file)
-        except FileNotFoundError as error:
-            raise InputError("there is no such file; check the path") from error
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror or error}") from error
+    def grids(self, options: ReadOptions, progress: Progress) -> Iterator[list[Grid]]:
+        with self._file.open(progress) as content:
+            yield _grids_of(content, options)
+
+
+class DataFrameSource(Source):
+    name = "DataFrame"
+
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+
+    @contextmanager
+    def grids(self, options: ReadOptions, progress: Progress) -> Iterator[list[Grid]]:
+        from slr_cli.reading.formats.data_frame import DataFrameGrid
+
+        _allow_only(options, "a DataFrame")
+        yield [DataFrameGrid(self._frame)]
+
+
+def is_data_frame(value: Any) -> bool:
+    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
+
+
+def source_of(given: Any, kept: ExitStack | None = None) -> Source:
+    if isinstance(given, str):
+        return FileSource(given, kept)
+    if is_data_frame(given):
+        return DataFrameSource(given)
+    raise UsageError(f"the data must be a path or a pandas DataFrame, or a list of those, not {type(given).__name__}")

@@ -13,7 +13,7 @@ from slr_cli import arrow
 from slr_cli.arrays import Array, Bools, Ints
 from slr_cli.arrow import Strings
 from slr_cli.reading.formats import quotes
-from slr_cli.reading.formats.grid import ArrowColumn, Column
+from slr_cli.reading.formats.columns import ArrowColumn, Column
 from slr_cli.reading.formats.lines import CR, LF, Chunk, is_line_end
 from slr_cli.reading.formats.quotes import QUOTE, is_any
 
@@ -140,6 +140,6 @@ class FieldScan:
             text = arrow.where(is_note, arrow.join([arrow.scalar(""), whole, arrow.scalar("")], '"'), text)
             counts = np.where(is_note, 1, counts)
         is_empty_line = np.diff(arrow.unpack_strings(text)[0]) == 0
-        missing, which = np.unique(np.maximum(self.width - counts, 0) * ~is_empty_line, return_inverse=True)
+        missing, which = np.unique(np.where(is_empty_line, 0, np.maximum(self.width - counts, 0)), return_inverse=True)
         padding = arrow.strings([self.delimiter * count for count in missing.tolist()])
         return arrow.join([text, arrow.take(padding, which)], "")

@@ -14,7 +14,8 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
 from slr_cli.reading.formats import sheet_xml
-from slr_cli.reading.formats.grid import Cells, Column, Fault, Grid, Layout, Row, TypedCells, ValueColumn, spell
+from slr_cli.reading.formats.columns import Column, PythonColumn, spell
+from slr_cli.reading.formats.grid import Cells, Fault, Grid, Layout, Row, TypedCells
 from slr_cli.reading.formats.sheet_xml import Place
 from slr_cli.reading.table.names import loose
 from slr_cli.wording import quoted
@@ -98,7 +99,7 @@ class SheetGrid(Grid):
         first_line, rows = chunk
 
         def column(position: int) -> Column:
-            return ValueColumn(_plain([*map(itemgetter(position), rows)]))
+            return PythonColumn(_plain([*map(itemgetter(position), rows)]))
 
         fault = self._fault(first_line, len(rows), positions)
         return TypedCells(first_line, len(rows), len(layout.names), column, fault)

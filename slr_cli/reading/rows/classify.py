@@ -10,7 +10,7 @@ from slr_cli.arrays import Bools, Floats, Ints, ignoring_float_errors
 from slr_cli.errors import InputError
 from slr_cli.parallel import WORKERS, ordered_map
 from slr_cli.reading.formats.grid import Cells
-from slr_cli.reading.reader import Reader
+from slr_cli.reading.reader import ChosenColumn, Reader
 from slr_cli.reading.rows import totals
 from slr_cli.reading.rows.groups import Groups, distinct_labels
 from slr_cli.reading.values.numbers import NumberStyle
@@ -24,14 +24,17 @@ class ParsedBlock(NamedTuple):
     """A block of rows. Blank rows, notes and totals are not counted; a counted row may still lack a value."""
 
     cells: Cells
-    parsed: list[Parsed]  # the keys, then any weight
+    columns: dict[ChosenColumn, Parsed]
     counted: Bools
     groups: Ints | None
+
+    def values(self, column: ChosenColumn) -> Floats:
+        return self.columns[column].values
 
 
 class _Block(NamedTuple):
     cells: Cells
-    parsed: list[Parsed]
+    parsed: dict[ChosenColumn, Parsed]
     labels: tuple[Ints, list[bytes]] | None
     is_present: Bools  # neither blank nor excluded
     is_data: Bools  # has a value in a key column
@@ -44,7 +47,7 @@ def _parse(reader: Reader, chunk: Any) -> _Block:
     cells = reader.split(chunk)
     parsed = reader.parse(cells)
     labels = distinct_labels(cells.columns(reader.table.labels)) if reader.table.labels else None
-    keys = parsed[: len(reader.table.keys)]
+    keys = [parsed[column] for column in reader.keys]
     is_present = is_data = reader.is_included(cells)
     is_missing = np.zeros(len(is_present), bool)
     if not any(each.states is None for each in keys):
@@ -54,7 +57,7 @@ def _parse(reader: Reader, chunk: Any) -> _Block:
             is_present[empty[cells.is_blank(empty)]] = False
         has_value = (states == VALUE).any(axis=0) | (worst == DOUBTFUL) | (states == ODD).all(axis=0)
         is_data, is_missing = is_present & has_value, worst == MISSING
-    is_whole = not reader.options.exclude
+    is_whole = not reader.options.excluded_lines
     known = [
         values if is_whole and states is None else values[is_present & ~np.isnan(values)] for values, states in keys
     ]
@@ -78,14 +81,16 @@ class RowClassifier:
         self.total_line: int | None = None
         self._first: tuple[Cells, int, Floats] | None = None  # the first data row, and its values
         self._has_gaps = bool(
-            reader.options.exclude or reader.options.na
+            reader.options.excluded_lines or reader.options.na
         )  # rows that a total would count are out of sight
-        styles = reader.styles[: len(reader.table.keys)]
+        styles = [column.style for column in reader.keys]
         self._sums = np.zeros((2, len(styles)))
         self._origins = np.array([each.origin if isinstance(each, NumberStyle) else np.nan for each in styles])
 
     def _true_values(self, block: _Block, rows: Ints) -> Floats:
-        values = [each.values[rows] + origin for each, origin in zip(block.parsed, self._origins, strict=False)]
+        values = [
+            block.parsed[key].values[rows] + origin for key, origin in zip(self.reader.keys, self._origins, strict=True)
+        ]
         return np.array(values).reshape(len(values), len(rows))
 
     def _not_data(self, line: int, last_line: int, what: str) -> InputError:
@@ -105,7 +110,7 @@ class RowClassifier:
 
         is_last = is_total(cells, rows[-1], self._true_values(block, rows[-1:])[:, 0], needs_label=False)
         # Without a cell that could hold a label, or without a fit to spoil, there is nothing more to find.
-        has_text = cells.width > len(sums) or any(each.states is not None for each in block.parsed)
+        has_text = cells.width > len(sums) or any(each.states is not None for each in block.parsed.values())
         if not has_text or self.is_lenient or len(sums) < 2:
             return is_last
         if self._first and not is_last and is_total(*self._first, needs_label=True):
@@ -125,9 +130,9 @@ class RowClassifier:
         problems = []
         if fault and (broken := fault.rows & (reader.is_included(cells) if fault.is_certain else counted)).any():
             problems.append((int(broken.argmax()), fault.explain(int(broken.argmax()))))
-        for at, parsed in enumerate([] if self.is_lenient else block.parsed):
+        for column, parsed in [] if self.is_lenient else block.parsed.items():
             if parsed.states is not None and (invalid := counted & reader.is_unreadable(parsed)).any():
-                problems.append((int(invalid.argmax()), reader.explain(cells, at, parsed, int(invalid.argmax()))))
+                problems.append((int(invalid.argmax()), reader.explain(cells, column, parsed, int(invalid.argmax()))))
         if problems:
             raise InputError(min(problems, key=lambda problem: problem[0])[1])
 
@@ -163,6 +168,8 @@ class RowClassifier:
             held.append(block)
             self._sums += block.sums
             if reader.options.skip_invalid:
-                self._has_gaps |= any((block.is_data & (each.every_state() >= TEXT)).any() for each in block.parsed)
+                self._has_gaps |= any(
+                    (block.is_data & (each.every_state() >= TEXT)).any() for each in block.parsed.values()
+                )
         for block in held:
             yield self._settle(block, is_last=True)

@@ -1,6 +1,7 @@
 """Numbers the groups of a file in order of first appearance."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from slr_cli import arrow
 from slr_cli.arrays import Bools, Ints
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
-from slr_cli.reading.formats.grid import Column
+from slr_cli.reading.formats.columns import Column
 
 Label = tuple[str, ...]
 SEPARATOR = "\x1f\x00\x1f"
@@ -26,7 +27,7 @@ def normal_label(cell: str) -> str:
 
 
 class Groups:
-    def __init__(self, na: tuple[str, ...]) -> None:
+    def __init__(self, na: Sequence[str]) -> None:
         # NA itself stays a label: it is Namibia and North America.
         self._missing = {"", *map(normal_label, na)}
         self._by_spelling: dict[bytes, int] = {}

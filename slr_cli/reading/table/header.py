@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from slr_cli.options.read_options import ReadOptions
 from slr_cli.reading import limits
 from slr_cli.reading.formats.grid import Grid, Layout, Row
 from slr_cli.reading.table import names
 from slr_cli.reading.values.spelling import Kind, is_value, kind_of
-from slr_cli.request import ReadOptions
 
 SAMPLE_ROWS = 30
 UNIT = (
@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
 
     @property
     def shift(self) -> int:
-        return int(self.layout.has_row_names)
+        return self.layout.first_column
 
     @property
     def own_names(self) -> list[str]:
@@ -37,8 +37,8 @@ class Candidate(NamedTuple):
 
 def head_of(grid: Grid, options: ReadOptions) -> Iterator[Row]:
     rows = grid.head()
-    if options.exclude:
-        rows = (row for row in rows if not any(first <= row.line <= last for first, last in options.exclude))
+    if options.excluded_lines:
+        rows = (row for row in rows if not any(first <= row.line <= last for first, last in options.excluded_lines))
     return islice(rows, limits.HEAD_ROWS + SAMPLE_ROWS)
 
 
@@ -69,7 +69,7 @@ def candidate(grid: Grid, header: Row | None, sample: list[Row], first_line: int
     if header and header.is_comment:
         column_names[0] = names.uncommented(column_names[0])
     has_row_names = bool(header and _has_row_names(header, sample))
-    column_names = [""] * has_row_names + column_names
+    column_names = ["", *column_names] if has_row_names else column_names
     width = len(column_names)
     is_regular = all(
         len(row.cells) == width or not (grid.is_aligned or _filled_width(row.cells) > width) for row in sample

@@ -5,9 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from slr_cli.errors import InputError
-from slr_cli.wording import quoted
-
-MOST_NAMES_LISTED = 12
+from slr_cli.wording import listing, quoted
 
 
 @lru_cache(maxsize=4096)
@@ -40,11 +38,6 @@ def matching(selector: str, names: list[str]) -> list[int]:
         return [at for at, name in enumerate(names) if name == selector]
     key = loose(selector)
     return [at for at, name in enumerate(names) if key and loose(name) == key]
-
-
-def listing(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_NAMES_LISTED:,} more" if len(names) > MOST_NAMES_LISTED else ""
-    return ", ".join(map(quoted, names[:MOST_NAMES_LISTED])) + more
 
 
 def no_such_column(selector: str, names: list[str], is_text: bool) -> InputError:

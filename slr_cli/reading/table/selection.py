@@ -5,14 +5,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from slr_cli.errors import InputError
+from slr_cli.options.read_options import ReadOptions
 from slr_cli.reading import limits
 from slr_cli.reading.formats.grid import Grid, Layout
 from slr_cli.reading.table import header, names
 from slr_cli.reading.table.header import Candidate
 from slr_cli.reading.values.infer_style import Role
 from slr_cli.reading.values.spelling import Kind, is_value, kind_of
-from slr_cli.request import ReadOptions
-from slr_cli.wording import quoted
+from slr_cli.wording import listing, quoted
 
 
 class ColumnSelection(NamedTuple):
@@ -45,7 +45,7 @@ class FoundTable(NamedTuple):
         """What picks this column in another file of the same kind."""
         name = self.layout.names[position]
         is_plain = name and names.matching(name, self.layout.names) == [position]
-        return name if is_plain else str(position + 1 - self.layout.has_row_names)
+        return name if is_plain else str(position + 1 - self.layout.first_column)
 
 
 def _kinds(found: Candidate, position: int) -> list[Kind]:
@@ -84,7 +84,7 @@ def _chosen_keys(given: list[int | None], taken: list[int], found: Candidate) ->
         if not found.sample:
             raise InputError("there are no rows of numbers to fit; slr describe shows how the file is read")
         known = [found.layout.names[at] or str(at + 1 - found.shift) for at in value_columns(found)]
-        raise InputError(f"choose the columns with --x and --y; those with numbers or dates are {names.listing(known)}")
+        raise InputError(f"choose the columns with --x and --y; those with numbers or dates are {listing(known)}")
     if len(free) == 2 and 2 * _kinds(found, free[1]).count(Kind.DATE) > len(found.sample):
         free.reverse()  # dates can only be x
     return [free.pop(0) if at is None else at for at in given]
@@ -142,7 +142,7 @@ def _outcome(found: Candidate, wanted: ColumnSelection, names_sheet: bool) -> Fo
     try:
         return _resolve(found, wanted)
     except InputError as error:
-        hint = f" (on sheet {quoted(str(found.grid.sheet))}; --sheet picks another)" * names_sheet
+        hint = f" (on sheet {quoted(str(found.grid.sheet))}; --sheet picks another)" if names_sheet else ""
         return InputError(f"{error}{hint}")
 
 
@@ -176,4 +176,4 @@ def find_table(grids: list[Grid], wanted: ColumnSelection, options: ReadOptions)
     with suppress(InputError):  # a later sheet that cannot be read is not in the way
         for other in tables:
             others.append(str(other.grid.sheet))
-    return table._replace(sheet_count=len(grids) * is_workbook, other_sheets=tuple(others))
+    return table._replace(sheet_count=len(grids) if is_workbook else 0, other_sheets=tuple(others))

@@ -7,14 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from slr_cli import arrow
-from slr_cli.arrays import Array, Bools, Floats
+from slr_cli.arrays import Floats
 from slr_cli.arrow import Strings
 from slr_cli.errors import InputError
-from slr_cli.instants import FIRST, LAST
-from slr_cli.reading.formats.grid import ArrowColumn, Column
+from slr_cli.instants import DAY, is_on_calendar
+from slr_cli.reading.formats.columns import ArrowColumn, Column
 from slr_cli.reading.values.date_shapes import DateFormat, date_formats
 from slr_cli.reading.values.spelling import LONGEST_VALUE, Kind, Shapes
-from slr_cli.request import DAY
 
 ISO = "%Y-%m-%d"
 EIGHT_DIGITS = "YYYYMMDD"
@@ -34,6 +33,10 @@ class DateStyle(NamedTuple):
     def written_in(self) -> str:
         return ""
 
+    @property
+    def example(self) -> str:
+        return "a date, such as 2027-03-01"
+
 
 def from_eight_digits(numbers: Floats) -> Floats:
     """Integers such as 20240301 as instants; NaN where one is not a date."""
@@ -46,16 +49,12 @@ def from_eight_digits(numbers: Floats) -> Floats:
     return np.where(is_date, days.astype(int) * DAY, np.nan)
 
 
-def _is_on_calendar(instants: Array) -> Bools:
-    return (instants >= FIRST) & (instants <= LAST)
-
-
 def read_iso(column: Column, style: DateStyle) -> Floats | None:
     """The instants if every cell is a bare ISO 8601 date; else None."""
     if style.is_given or style.family.removesuffix("%z") != ISO:
         return None
     instants = column.cast(pa.timestamp("us", "UTC" if style.family != ISO else None))
-    if instants is None or not _is_on_calendar(instants).all():
+    if instants is None or not is_on_calendar(instants).all():
         return None
     return (instants - int(style.origin)).astype(float)
 
@@ -86,7 +85,7 @@ def _read_alike(cells: Strings, format: DateFormat, style: DateStyle) -> Floats:
     if not format.time:
         return days
     times = arrow.join([arrow.scalar("1970-01-01"), arrow.cut(cells, format.gap_span[1], LONGEST_VALUE)], " ")
-    clock = read_iso(ArrowColumn(times), DateStyle(ISO + "%z" * ("%z" in format.time), origin=origin_time))
+    clock = read_iso(ArrowColumn(times), DateStyle(f"{ISO}%z" if "%z" in format.time else ISO, origin=origin_time))
     return days + (_parse(times, f"{ISO} {format.time}", origin_time) if clock is None else clock)
 
 
@@ -106,4 +105,4 @@ def read_spelled(cells: Strings, shapes: Shapes, style: DateStyle) -> Floats:
             values[rows] = _read_alike(arrow.take(cells, rows), format, style)
     if "%y" in style.family:
         values[values + style.origin >= UNSURE_CENTURY] = np.nan
-    return np.where(_is_on_calendar(values + style.origin), values, np.nan)
+    return np.where(is_on_calendar(values + style.origin), values, np.nan)

@@ -10,14 +10,15 @@ import numpy as np
 from slr_cli.arrays import Floats
 from slr_cli.arrow import Strings
 from slr_cli.errors import InputError
-from slr_cli.reading.formats.grid import Cells, Column
+from slr_cli.options.read_options import NO_DATES, ReadOptions
+from slr_cli.reading.formats.columns import Column
+from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.values import dates, numbers
 from slr_cli.reading.values.date_shapes import date_formats
 from slr_cli.reading.values.dates import EIGHT_DIGITS, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import Style, marked_parts, read_values
 from slr_cli.reading.values.spelling import Kind, Shapes, Spelling, shapes_of
-from slr_cli.request import NO_DATES, ReadOptions
 
 
 class Role(NamedTuple):

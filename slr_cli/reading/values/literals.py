@@ -8,14 +8,14 @@ import numpy as np
 
 from slr_cli import arrow
 from slr_cli.errors import InputError, UsageError
-from slr_cli.reading.formats.grid import ArrowColumn
+from slr_cli.options.read_options import NO_DATES, ReadOptions
+from slr_cli.reading.formats.columns import ArrowColumn
 from slr_cli.reading.values import dates
 from slr_cli.reading.values.date_shapes import date_formats
 from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.numbers import DIVISORS, NumberStyle
 from slr_cli.reading.values.parse import Style, read_values
 from slr_cli.reading.values.spelling import Kind, shapes_of
-from slr_cli.request import NO_DATES, ReadOptions
 from slr_cli.wording import quoted
 
 
@@ -30,13 +30,13 @@ class LiteralValue(NamedTuple):
     instants: dict[str, float]  # under each family of date formats that reads it
     reads_two_ways: bool  # as 2.500 does beside a decimal comma
 
-    def value(self, style: Style | None, is_dated: bool) -> float:
+    def value(self, style: Style) -> float:
         """Beside a column in this style; NaN if it is unclear or of the wrong kind."""
-        if not is_dated:
-            has_comma = isinstance(style, NumberStyle) and style.is_proven and style.mark == ","
+        if isinstance(style, NumberStyle):
+            has_comma = style.is_proven and style.mark == ","
             return math.nan if has_comma and self.reads_two_ways else self.number
         readings = set(self.instants.values())
-        family = style.family.removesuffix("%z") if isinstance(style, DateStyle) else ""
+        family = style.family.removesuffix("%z")
         return readings.pop() if len(readings) == 1 else self.instants.get(family, math.nan)
 
 
@@ -62,5 +62,5 @@ def read_literal(flag: str, text: str, options: ReadOptions, may_be_date: bool) 
         readings = readings if math.isnan(given) else {str(options.date_format): given}
     instants = {family: instant for family, instant in readings.items() if may_be_date and math.isfinite(instant)}
     if math.isnan(number) and not instants:
-        raise UsageError(f"{flag} needs a number{' or a date' * may_be_date}, not {quoted(text)}")
+        raise UsageError(f"{flag} needs {'a number or a date' if may_be_date else 'a number'}, not {quoted(text)}")
     return LiteralValue(text, number, remainder, instants, bool(spelling.two_way and not options.decimal))

@@ -9,7 +9,7 @@ import pyarrow as pa
 from slr_cli import arrow
 from slr_cli.arrays import Bools, Floats
 from slr_cli.arrow import Strings
-from slr_cli.reading.formats.grid import Column
+from slr_cli.reading.formats.columns import Column
 from slr_cli.reading.values.spelling import Kind, Shapes, Spelling
 
 SWAP_MARKS = bytes.maketrans(b",.", b".,")
@@ -30,6 +30,10 @@ class NumberStyle(NamedTuple):
     @property
     def written_in(self) -> str:
         return self.currency + self.unit
+
+    @property
+    def example(self) -> str:
+        return "a plain number, such as 2500 or 2.5"
 
     def reads(self, spelling: Spelling) -> bool:
         return (

@@ -1,14 +1,15 @@
 """A column's cells as values in a given style, and the reason for each cell that has none."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from slr_cli import arrow
-from slr_cli.arrays import Floats, Ints
+from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.arrow import Strings
-from slr_cli.reading.formats.grid import ArrowColumn, Column
+from slr_cli.reading.formats.columns import ArrowColumn, Column
 from slr_cli.reading.values import dates, numbers
 from slr_cli.reading.values.date_shapes import date_formats
 from slr_cli.reading.values.dates import EIGHT_DIGITS, DateStyle
@@ -27,6 +28,10 @@ class Parsed(NamedTuple):
     values: Floats  # NaN where there is none
     states: Ints | None  # None if every cell has a value
 
+    @property
+    def has_value(self) -> Bools:
+        return ~np.isnan(self.values)
+
     def every_state(self) -> Ints:
         return np.zeros(len(self.values), np.uint8) if self.states is None else self.states
 
@@ -35,13 +40,23 @@ def _is_plain(mark: str) -> bool:
     return PLAIN.fullmatch(mark.encode(errors="replace").translate(TO_SHAPE).decode()) is not None
 
 
-def marked_parts(column: Column, na: tuple[str, ...]) -> tuple[Strings | None, Floats | None]:
+def marked_parts(column: Column, na: Sequence[str]) -> tuple[Strings | None, Floats | None]:
     """The column's parts, with the user's own marks for a missing value turned into a usual one."""
     spelled, stored = column.parts()
     if na and spelled is not None:
         is_marked = arrow.is_in(arrow.trim(spelled), [mark.strip() for mark in na])
         spelled = arrow.where(is_marked, arrow.scalar("NA"), spelled) if is_marked.any() else spelled
     return spelled, stored
+
+
+def is_missing(column: Column, na: Sequence[str]) -> Bools:
+    """Which cells of any column, text included, are empty or mark a missing value."""
+    spelled, stored = marked_parts(column, na)
+    missing = np.ones(len(column.text), bool) if stored is None else np.isnan(stored)
+    if spelled is not None:
+        shapes = shapes_of(spelled)
+        missing &= np.array([spelling.kind <= Kind.MISSING for spelling in shapes.spellings])[shapes.codes]
+    return missing
 
 
 def _state(spelling: Spelling, style: Style) -> int:
@@ -74,7 +89,7 @@ def _read_stored(stored: Floats, style: Style) -> tuple[Floats, Ints]:
     return stored - style.origin, states
 
 
-def _read(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
+def _read(column: Column, style: Style, na: Sequence[str]) -> Parsed:
     if isinstance(style, DateStyle) and style.family == EIGHT_DIGITS:
         whole = read_values(column, NumberStyle(is_proven=True), na)
         instants = dates.from_eight_digits(whole.values) - style.origin
@@ -93,7 +108,7 @@ def _read(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
     return Parsed(*(np.where(np.isnan(stored), *pair) for pair in both))
 
 
-def read_values(column: Column, style: Style, na: tuple[str, ...]) -> Parsed:
+def read_values(column: Column, style: Style, na: Sequence[str]) -> Parsed:
     parsed = _read(column, style, na)
     if marks := [float(mark) for mark in na if _is_plain(mark)]:
         # 999 also marks 999.0, and a number that a workbook stores.

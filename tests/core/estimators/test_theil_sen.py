@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn.model_selection import KFold
 
-from slr_cli.core.estimators import theil_sen
+from slr_cli.core.estimators import pair_slopes
 from tests.helpers import XY, assert_fields, noisy
 
 SHAPES = {
@@ -22,7 +22,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("n", [6, 257, 700])
 def test_equals_scipy(slr, monkeypatch, shape, n):
-    monkeypatch.setattr(theil_sen, "LEAST_SAMPLE", 100)  # so that these few rows take several rounds
+    monkeypatch.setattr(pair_slopes, "LEAST_SAMPLE", 100)  # so that these few rows take several rounds
     x, y = SHAPES[shape](*np.random.default_rng(n).normal(size=(2, n)))
     expected = stats.theilslopes(y, x, 0.9, method="joint")
     record = slr.fit({"x": x, "y": y}, "--method", "theil-sen", "--level", 0.9)

@@ -7,11 +7,11 @@ import numpy as np
 import openpyxl
 import pytest
 
-from slr_cli.analysis.picture import picture
-from slr_cli.analysis.run import study
+from slr_cli.analysis.charting import picture_of
+from slr_cli.analysis.run import analyse
+from slr_cli.options.fit_options import FitOptions
 from slr_cli.output.export import sheets
 from slr_cli.progress import Progress
-from slr_cli.request import FitRequest
 from tests.helpers import FIVE, XY, noisy
 
 ODD_NAMES = FIVE.replace("x,y", "$a_$ <script>,=cost in $\\bad$ & more")
@@ -68,8 +68,8 @@ def test_thinning_keeps_every_stray_point(slr):
     data = noisy(30_000)
     data["y"][[5, 20_000]] = 500, -300
     with ExitStack() as stack:
-        done = stack.enter_context(study(FitRequest((str(slr.write(data)),), "x", "y"), Progress()))
-        points = picture(done).series[0].points
+        analysis, _ = analyse(FitOptions(slr.write(data), x="x", y="y"), stack, Progress())
+        points = picture_of(analysis).series[0].points
     assert len(points.x) < 10_000 and points.counts.sum() == 30_000
     assert {(data["x"][5], 500), (data["x"][20_000], -300)} <= set(zip(points.x, points.y, strict=True))
 

@@ -1,6 +1,7 @@
 import pytest
 
 from slr_cli import fields
+from slr_cli.analysis.field_selection import ALWAYS
 from tests.helpers import FIVE, XY, noisy
 
 
@@ -16,7 +17,7 @@ def test_json_csv_and_get_agree_to_the_last_digit(slr):
 
 
 def test_the_plain_record_has_the_fields_that_are_always_there(slr):
-    assert set(slr.fit(FIVE)) == set(fields.ALWAYS) - set(fields.DATES)
+    assert set(slr.fit(FIVE)) == set(ALWAYS) - set(fields.TIME)
 
 
 def test_a_fit_repeats_for_each_question(slr):

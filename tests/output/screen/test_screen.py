@@ -145,3 +145,8 @@ def test_progress_shows_once_the_work_has_lasted():
         return seen
 
     assert "Reading" in on_a_terminal(["fit"], "stderr", stall_until_it_shows)
+
+
+def test_past_some_hundreds_of_fits_the_screen_shows_the_first(slr):
+    screen = slr.screen({"g": np.repeat(range(250), 4), "x": [1, 2, 3, 4] * 250, "y": [3, 5, 4, 8] * 250}, "--by", "g")
+    assert screen.out.count("1.40000") == 200 and "first 200 of 250 fits; --format csv" in screen.prose

@@ -5,7 +5,7 @@ from scipy import stats
 from statsmodels.stats.diagnostic import het_breuschpagan
 from statsmodels.stats.stattools import durbin_watson
 
-from tests.helpers import XY, assert_fields, noisy
+from tests.helpers import XY, assert_fields, codes, noisy
 
 
 @pytest.mark.parametrize("is_weighted", [False, True])
@@ -48,3 +48,20 @@ def test_the_screen_names_the_most_influential_rows(slr, small_blocks):
     cooks = sm.OLS(data["y"], sm.add_constant(data["x"])).fit().get_influence().cooks_distance[0]
     lines = slr.screen(data, *XY, "--diagnose").out.partition("Most influential rows")[2].splitlines()[2:5]
     assert [int(line.split()[1]) for line in lines] == list(np.argsort(-cooks)[:3] + 2)
+
+
+def test_the_verdicts_are_those_of_the_warnings(slr):
+    """The sets lie about the limits, where two rules would differ."""
+    verdicts = {
+        "autocorrelation": "miss alike",
+        "curvature": "the points bend",
+        "unequal_variance": "the scatter changes",
+    }
+    seen = set()
+    for seed in range(40):
+        noise, x = np.random.default_rng(seed).normal(size=31), np.arange(30)
+        data = {"x": x, "y": x + (noise[1:] + 0.6 * noise[:-1]) * (1 + seed % 2 * x / 8) + seed % 3 * x**2 / 150}
+        screen, found = slr.screen(data, "--diagnose").prose, codes(slr.fit(data))
+        assert {code for code, verdict in verdicts.items() if verdict in screen} == set(found) & set(verdicts)
+        seen |= set(found)
+    assert seen >= set(verdicts)

@@ -1,0 +1,91 @@
+"""Runs a fit: the analysis, its requirements and its files. Each output loads only its own libraries."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cached_property
+
+from slr_cli.analysis.field_selection import fields_to_get
+from slr_cli.analysis.requirements import Requirement, unmet
+from slr_cli.analysis.run import analyse
+from slr_cli.options.fit_options import FitOptions
+from slr_cli.output.export.files import Outputs
+from slr_cli.paths import STDOUT, extension
+from slr_cli.picture import Picture
+from slr_cli.progress import Progress
+from slr_cli.result import RowTable
+
+
+class FitRun:
+    """A finished fit, whose rows can still be read."""
+
+    def __init__(self, options: FitOptions, stack: ExitStack, progress: Progress) -> None:
+        self.options, self._progress = options, progress
+        self.fields_to_get = fields_to_get(options)
+        requirements = [Requirement.read(text, options) for text in options.require]
+        outputs = stack.enter_context(Outputs(list(options.output_paths.values()), options.input_paths))
+        self.analysis, self.results = analyse(options, stack, progress)
+        self.unmet = unmet(self.results, requirements)  # a line for each requirement that does not hold
+        self.screen_picture: Picture | None = None
+        self.notes: list[str] = []  # about the files
+        if self.results.is_ok.any():
+            self.screen_picture = self._picture if options.plot == STDOUT else None
+            self._write_files(outputs)
+
+    def rows(self, progress: Progress) -> AbstractContextManager[RowTable]:
+        """The input's rows with their residuals."""
+        from slr_cli.analysis.residual_rows import residual_rows
+
+        return residual_rows(self.analysis, progress)
+
+    @cached_property
+    def _picture(self) -> Picture:
+        from slr_cli.analysis.charting import picture_of
+
+        self._progress.begin("Drawing")
+        return picture_of(self.analysis)
+
+    def _write_report(self, path: str, outputs: Outputs) -> None:
+        picture = self._picture
+        if extension(path) == "xlsx":
+            from slr_cli.output.export.workbook_report import write_report
+
+            with self.rows(self._progress) as rows, outputs.open(path) as file:
+                write_report(file, self.results, picture, rows)
+        else:
+            from slr_cli.output.export.page import page
+
+            with outputs.open(path) as file:
+                file.write(page(self.results, picture))
+
+    def _write_files(self, outputs: Outputs) -> None:
+        paths = self.options.output_paths
+        if "xlsx" in (extension(paths.get("residuals")), extension(paths.get("report"))):
+            from slr_cli.output.export.sheets import check_row_count
+
+            check_row_count(self.analysis.whole.moments.n.sum())
+        if path := paths.get("save"):
+            from slr_cli.analysis.saved import SavedModel
+
+            with outputs.open(path) as file:
+                file.write(SavedModel.of(self.analysis).to_json())
+        if path := paths.get("plot"):
+            from slr_cli.output.charts.figure import write_chart
+
+            with outputs.open(path) as file:
+                write_chart(file, extension(path), self.results, self._picture)
+        if path := paths.get("report"):
+            self._write_report(path, outputs)
+        if path := paths.get("residuals"):
+            from slr_cli.output.export.row_files import write_rows
+
+            with self.rows(self._progress) as rows:
+                write_rows(rows, path, outputs)
+            self.notes = rows.renaming_notes()
+        outputs.commit()
+
+
+@contextmanager
+def run_fit(options: FitOptions, progress: Progress) -> Iterator[FitRun]:
+    """Fits, and writes the files that the options name. It prints nothing."""
+    with ExitStack() as stack:
+        yield FitRun(options, stack, progress)

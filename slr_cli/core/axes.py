@@ -1,0 +1,160 @@
+"""What a column's values mean for the line: numbers, their logarithms, or dates.
+
+A value is what the user reads and types; for dates, microseconds since 1970. A coordinate is what the line is
+fitted to. An axis turns each into the other, and knows how its values are written.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from slr_cli import instants, wording
+from slr_cli.arrays import Array, Bools, Floats
+from slr_cli.instants import DAY, MICROSECONDS, SECOND
+
+
+class OffsetValues(NamedTuple):
+    """Numbers as origin + offset, which holds more digits than either alone."""
+
+    origin: Floats | float
+    offsets: Floats
+
+    @property
+    def rounded(self) -> Floats:
+        return self.origin + self.offsets
+
+    def measured_from(self, origin: Floats) -> Floats:
+        return self.offsets + (self.origin - origin)
+
+
+class Axis:
+    """Numbers as they are. Each other axis overrides what differs."""
+
+    holds = "numbers"
+    scale: Literal["linear", "log", "date"] = "linear"  # on a chart
+    is_linear = True  # coordinates differ as the values do
+    is_time = False
+    holds_instants = False  # values are dates, and results count from each fit's first
+    unit_name: str | None = None
+    unit = 1.0  # the coordinates that make one unit of the slope
+    domain_fault = ""  # what is wrong with a value that has no coordinate
+    low_side, high_side = "below", "above"
+
+    def forward(self, values: OffsetValues) -> OffsetValues:
+        """Values as coordinates; NaN outside the domain."""
+        return values
+
+    def inverse(self, coordinates: Floats) -> Floats:
+        """Coordinates as values; NaN where there is none."""
+        return coordinates
+
+    def is_outside_domain(self, values: Floats) -> Bools:
+        return np.zeros(values.shape, bool)
+
+    def as_reported(self, values: Floats, span: Floats) -> Floats:
+        """Solutions without false precision, for data whose coordinates span this much."""
+        return values
+
+    def to_chart(self, coordinates: Floats) -> Floats:
+        return coordinates
+
+    def from_chart(self, positions: Floats) -> Floats:
+        """The values at these positions on a chart."""
+        return self.inverse(positions)
+
+    def term(self, name: str, zero: float | None = None) -> str:
+        """The column as it stands in the equation. `zero` is the coordinate that a fit counts from."""
+        return name
+
+    def label(self, name: str) -> str:
+        """The column beside a chart's axis."""
+        return name
+
+    def write(self, value: float, digits: int = wording.DIGITS) -> str:
+        return wording.brief(value, digits)
+
+    def write_interval(self, low: float, high: float, digits: int = wording.DIGITS) -> str:
+        return wording.interval(low, high, digits)
+
+
+class LogAxis(Axis):
+    scale = "log"
+    is_linear = False
+    domain_fault = "has no logarithm"
+
+    def forward(self, values: OffsetValues) -> OffsetValues:
+        numbers = values.rounded
+        return OffsetValues(0.0, np.where(numbers > 0, np.log(numbers), np.nan))
+
+    def inverse(self, coordinates: Floats) -> Floats:
+        values = np.exp(coordinates)
+        return np.where(values > 0, values, np.nan)
+
+    def is_outside_domain(self, values: Floats) -> Bools:
+        return values <= 0
+
+    def term(self, name: str, zero: float | None = None) -> str:
+        return f"ln({name})"
+
+    def label(self, name: str) -> str:
+        return f"{name} (log scale)"
+
+
+class DateAxis(Axis):
+    holds = "dates"
+    scale = "date"
+    is_time = holds_instants = True
+    low_side, high_side = "before", "after"
+
+    def __init__(self, unit_name: str) -> None:
+        self.unit_name, self.unit = unit_name, MICROSECONDS[unit_name]
+
+    def as_reported(self, values: Floats, span: Floats) -> Floats:
+        step = np.where(span >= DAY, SECOND, 1)
+        return np.where(instants.is_on_calendar(values), np.round(values / step) * step, np.nan)
+
+    def to_chart(self, coordinates: Floats) -> Floats:
+        return self.inverse(coordinates) / DAY
+
+    def from_chart(self, positions: Floats) -> Floats:
+        return positions * DAY
+
+    def term(self, name: str, zero: float | None = None) -> str:
+        if zero is None:
+            return f"{name}, in {self.unit_name}s since each fit's first date"
+        return f"({self.unit_name}s since {self.write(self.inverse(np.array([zero]))[0])})"
+
+    def write(self, value: float, digits: int = wording.DIGITS) -> str:
+        return instants.to_words(value) if math.isfinite(value) else wording.UNDEFINED
+
+    def write_interval(self, low: float, high: float, digits: int = wording.DIGITS) -> str:
+        if math.isnan(low) or math.isnan(high):
+            return wording.UNDEFINED
+        # The time of day is noise beside a width of days.
+        if high - low > 4 * DAY:
+            return " to ".join(instants.to_datetime(end).date().isoformat() for end in (low, high))
+        precision = "minutes" if high - low > DAY / 24 else "auto"
+        return " to ".join(instants.to_datetime(end).isoformat(" ", precision) for end in (low, high))
+
+
+NUMBERS, LOGARITHMS = Axis(), LogAxis()
+DATES = {unit_name: DateAxis(unit_name) for unit_name in MICROSECONDS}
+
+
+class FitAxes:
+    """Each fit's x axis. They differ only when some files of a run hold dates and others numbers."""
+
+    def __init__(self, axes: Sequence[Axis]) -> None:
+        self.distinct = list(dict.fromkeys(axes))
+        self._choices = np.fromiter(map(self.distinct.index, axes), np.intp, len(axes))
+
+    def __getitem__(self, fit: int) -> Axis:
+        axis: Axis = self.distinct[self._choices[fit]]
+        return axis
+
+    def select(self, under: Callable[[Axis], Any]) -> Array:
+        """For each fit, what `under` gives for its own axis: a scalar, or an array whose last index is the fit."""
+        chosen: Array = np.choose(self._choices, [under(axis) for axis in self.distinct])
+        return chosen

@@ -1,0 +1,132 @@
+"""The slope at any rank among those between all pairs of rows, without forming the pairs.
+
+Sort the rows by y − t·x. As t grows past a pair's slope, the pair changes places. So the pairs with slopes
+between two values of t are the inversions between two orders, which can be counted and sampled in n log n.
+Each round samples the slopes in an interval and narrows it around the wanted rank.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrays import Floats, Ints, ignoring_float_errors
+from slr_cli.parallel import ordered_map
+
+LEAST_SAMPLE = 50_000
+
+
+def _inversions(permutation: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
+    """A radix sort from the top bit, which meets each inversion at the first bit in which the two differ.
+
+    For each bit it yields the values that have a 0 there, the count of each one's larger predecessors,
+    and the values that have a 1, in which the predecessors of value v start at (v >> bit + 1) << bit.
+    """
+    values = permutation.astype(np.int32)
+    for bit in reversed(range((len(values) - 1).bit_length())):
+        is_one = (values & (1 << bit)) != 0
+        zero_places = np.flatnonzero(~is_one)
+        zeros, ones = values[zero_places], values[np.flatnonzero(is_one)]
+        zeros_at, ones_at = np.arange(len(zeros), dtype=np.int32), np.arange(len(ones), dtype=np.int32)
+        # The values are 0..n−1, so each earlier bucket holds 2^bit zeros and 2^bit ones.
+        earlier = zeros_at >> bit << bit
+        yield zeros, zero_places - zeros_at - earlier, ones
+        values = np.empty_like(values)
+        values[zeros_at + earlier] = zeros
+        values[ones_at + (ones_at >> bit << bit) + (1 << bit)] = ones
+
+
+class _Cut(NamedTuple):
+    slope: float
+    order: Ints
+    below: int  # pairs with a smaller slope
+
+
+class PairSlopes:
+    """The slopes between the `count` pairs of rows whose x differ."""
+
+    def __init__(self, x: Floats, y: Floats) -> None:
+        order = np.lexsort((y, x))
+        self.x, self.y = x[order], y[order]
+        self.dx, self.dy = self.x - np.median(x), self.y - np.median(y)
+        self.sample_size = max(len(x), LEAST_SAMPLE)
+        self.count = (len(x) ** 2 - int((tie_sizes(x) ** 2).sum())) // 2
+        self.random = np.random.default_rng(0)
+
+    def cut(self, slope: float) -> _Cut:
+        # A stable sort keeps rows of equal x in order of y, so they never count as a pair.
+        order = np.argsort(self.dy - slope * self.dx, kind="stable")
+        return _Cut(slope, order, sum(int(counts.sum()) for _, counts, _ in _inversions(order)))
+
+    def between(self, low: _Cut, high: _Cut, rate: float) -> Floats:
+        """The sorted slopes between two cuts: all of them, or about this share."""
+        rank = np.empty_like(low.order)
+        rank[low.order] = np.arange(len(rank))
+        x, y = self.x[low.order], self.y[low.order]
+        bit = (len(rank) - 1).bit_length()
+        slopes = []
+        for zeros, counts, ones in _inversions(rank[high.order]):
+            bit -= 1
+            ends = counts.cumsum()
+            if rate >= 1:
+                pairs, owners = np.arange(ends[-1]), np.repeat(np.arange(len(counts)), counts)
+            else:
+                pairs = np.sort(self.random.integers(ends[-1] or 1, size=round(rate * ends[-1])))
+                owners = np.searchsorted(ends, pairs, side="right")
+            first = zeros[owners]
+            second = ones[(first >> bit + 1 << bit) + ends[owners] - 1 - pairs]
+            slopes.append((y[second] - y[first]) / (x[second] - x[first]))
+        return np.sort(np.concatenate(slopes))
+
+    def select(self, ranks: list[int], low: _Cut, high: _Cut, stalled: bool = False) -> dict[int, float]:
+        """The slope at each rank, counted from 0. All the ranks lie between the two cuts."""
+        inside = high.below - low.below
+        slopes = self.between(low, high, 1 if inside <= 4 * self.sample_size else self.sample_size / inside)
+        last = len(slopes) - 1
+        guesses = [min((rank - low.below) * len(slopes) // inside, last) for rank in ranks]
+        # Slopes closer than this are equal but for rounding, and no cut can part them.
+        rounding = 1e-13 * (abs(slopes[last // 2]) or self._usual_slope())
+        if inside <= 4 * self.sample_size or slopes[-1] - slopes[0] <= 8 * rounding or stalled:
+            return {rank: float(slopes[guess]) for rank, guess in zip(ranks, guesses, strict=True)}
+        margin = int(2 * len(slopes) ** 0.5)  # four standard deviations of a sample quantile's rank
+        places = [max(guesses[0] - margin, 0), min(guesses[-1] + margin, last)]
+        for left, right in pairwise(guesses):
+            if right - left > 2 * margin:
+                places += [left + margin, right - margin]
+        return self._narrow(ranks, low, high, self._pivots(slopes, places, rounding))
+
+    def _usual_slope(self) -> float:
+        rises = abs(self.dy[self.dy != 0])
+        return float(np.median(rises) / abs(self.dx).max()) if len(rises) else 0.0
+
+    def _pivots(self, slopes: Floats, places: list[int], rounding: float) -> list[float]:
+        """Cuts at these places in the sample. A mass of equal slopes gets a cut on each side."""
+        pivots = set()
+        for slope in slopes[places].tolist():
+            step = max(rounding, 1e-13 * abs(slope))
+            equal = np.ptp(np.searchsorted(slopes, [slope - step, slope + step]))
+            pivots |= {slope - step, slope + step} if equal > 1 else {slope + step}
+        return sorted(pivots)
+
+    def _narrow(self, ranks: list[int], low: _Cut, high: _Cut, pivots: list[float]) -> dict[int, float]:
+        inner = [pivot for pivot in pivots if low.slope < pivot < high.slope]
+        cuts = [low, *ordered_map(ignoring_float_errors(self.cut), inner), high]
+        found: dict[int, float] = {}
+        for left, right in pairwise(cuts):
+            here = [rank for rank in ranks if left.below <= rank < right.below and rank not in found]
+            if here:
+                found |= self.select(here, left, right, stalled=len(cuts) == 2)
+        return found
+
+    def at_ranks(self, ranks: list[int]) -> list[float]:
+        """The slope at each rank, counted from 0."""
+        lowest = _Cut(-np.inf, np.arange(len(self.x)), 0)
+        highest = _Cut(np.inf, np.argsort(-self.x, kind="stable"), self.count)
+        found = self.select(sorted(set(ranks)), lowest, highest)
+        return [found[rank] for rank in ranks]
+
+
+def tie_sizes(values: Floats) -> Ints:
+    """How often each distinct value occurs."""
+    return np.unique(values, return_counts=True)[1]

@@ -1,0 +1,176 @@
+"""The options of `slr fit` and `slr_cli.fit`, and which of them go together."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from slr_cli.core.estimators import ESTIMATORS
+from slr_cli.core.estimators.standard_errors import STANDARD_ERRORS
+from slr_cli.core.model import LOGS, ModelOptions
+from slr_cli.errors import UsageError
+from slr_cli.instants import MICROSECONDS
+from slr_cli.options.declaration import choice, fraction, option, output_file, switch, whole_number
+from slr_cli.options.question_options import ROW_EXTENSIONS, QuestionOptions
+from slr_cli.options.read_options import NO_DATES
+from slr_cli.paths import STDIN, STDOUT, expanded, extension
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Path: TypeAlias = "str | os.PathLike[str]"
+Input: TypeAlias = "Path | DataFrame"
+
+
+class Conflict(NamedTuple):
+    """None of the first may be given with any of the second."""
+
+    firsts: list[str]
+    seconds: list[str]
+    reason: str
+
+
+MACHINE_OUTPUT = ["--format json", "--format csv", "--get"]
+SAVE_FROM_ONE_TABLE = Conflict(["--save"], ["several files"], "since a model comes from one table; add --pool")
+CONFLICTS = [
+    Conflict(["--get"], ["--format"], "since each sets the output's form"),
+    Conflict(["--plot -", "--residuals -", "--explain"], MACHINE_OUTPUT, "since both write to standard output"),
+    Conflict(["--residuals -"], ["--plot -", "--explain", "--format table"], "since both write to standard output"),
+    Conflict(
+        ["--residuals - alone"],
+        ["--at", "--solve", "--cv", "--scale", "--diagnose", "--se", "--level", "--per"],
+        "whose results would appear nowhere",
+    ),
+    Conflict(["--explain"], ["--by", "several files"], "since it follows one fit"),
+    SAVE_FROM_ONE_TABLE,
+    Conflict(["--scale"], ["--no-intercept"], "since scaling moves the origin"),
+    Conflict(
+        ["--per", "--date-format"],
+        ["--no-intercept", "--log x", "--log xy", "--weights 1/x", "--weights 1/x2"],
+        "since the origin of dates is arbitrary",
+    ),
+]
+
+
+def _weights(flag: str, value: Any) -> str:
+    return "1/x2" if value in ("1/x^2", "1/x²") else str(value)
+
+
+@dataclass(eq=False, repr=False)
+class FitOptions(QuestionOptions):
+    data: "Input | Sequence[Input]"
+    _: KW_ONLY
+    x: str | None = option(
+        "Columns", "COL", "The predictor, by name or position: numbers or dates.", completes="column"
+    )
+    y: str | None = option(
+        "Columns", "COL", "The response. A table with just two numeric columns needs neither flag.", completes="column"
+    )
+    by: Sequence[str] = option("Columns", "COL", "Fit a line for each group.", completes="column", is_repeatable=True)
+    pool: bool = switch("Columns", "Fit one line through all the files.")
+
+    no_intercept: bool = switch("Model", "Force the line through the origin.")
+    weights: str | None = option(
+        "Model", "COL|1/x|1/x2", "Weigh rows by a column (1/variance), 1/x or 1/x2.", _weights, completes="column"
+    )
+    log: str | None = choice("Model", LOGS, "Fit natural logarithms; questions stay in the data's units.")
+    method: str | None = choice(
+        "Model", ESTIMATORS, "; ".join(f"{name}: {each.help}" for name, each in ESTIMATORS.items()) + ".", "NAME"
+    )
+    se: str | None = choice(
+        "Model", STANDARD_ERRORS, "Standard errors: hc3 for uneven scatter; hac or ar1 for time series."
+    )
+    level: float | None = fraction("Model", "Confidence level of the intervals. Default: 0.95.")
+    per: str | None = choice(
+        "Model", MICROSECONDS, f"With dates as x, the slope's unit: {', '.join(MICROSECONDS)}. Default: day.", "UNIT"
+    )
+    scale: str | None = choice("Model", ("minmax",), "Also give the line with x and y scaled to 0-1.")
+
+    train_size: float | None = fraction("Evaluation", "Fit this share of the rows, and test on the rest.")
+    cv: int | None = whole_number("Evaluation", "K", "Add K-fold cross-validation.", least=2)
+    seed: int | None = whole_number("Evaluation", "N", "Seed of the shuffle for those two. Default: 0.", least=0)
+    diagnose: bool = switch("Evaluation", "Add the ANOVA table, tests and influential rows.")
+    explain: bool = switch("Evaluation", "Show the working, step by step.")
+    require: Sequence[str] = option(
+        "Evaluation", "'FIELD OP VALUE'", "Exit with 3 unless this holds: 'r_squared>0.9'.", is_repeatable=True
+    )
+
+    get: str | None = option("Output", "FIELD[,FIELD]", "Print only these values, tab-separated: slope,slope_p.")
+    plot: "Path | None" = output_file(
+        "FILE|-", "Draw a .png, .svg or .pdf chart; - draws in the terminal.", ("png", "svg", "pdf")
+    )
+    residuals: "Path | None" = output_file(
+        "FILE|-", "Write the rows with their residuals, as .csv or .xlsx.", ROW_EXTENSIONS
+    )
+    report: "Path | None" = output_file("FILE", "Write an .html page or an .xlsx workbook.", ("html", "htm", "xlsx"))
+    save: "Path | None" = output_file("FILE", "Save the model for slr predict.")
+
+    @cached_property
+    def inputs(self) -> "list[str | DataFrame]":
+        """The paths, with any wildcards expanded, and the DataFrames."""
+        inputs: list[Any] = []
+        for each in self.data if isinstance(self.data, list | tuple) else [self.data]:
+            inputs += expanded(os.fsdecode(each)) if isinstance(each, str | os.PathLike) else [each]
+        return inputs
+
+    @property
+    def input_paths(self) -> list[str]:
+        return [each for each in self.inputs if isinstance(each, str)]
+
+    @property
+    def output_paths(self) -> dict[str, str]:
+        """The files to write, by keyword."""
+        paths = {"plot": self.plot, "residuals": self.residuals, "report": self.report, "save": self.save}
+        return {keyword: os.fsdecode(path) for keyword, path in paths.items() if path not in (None, STDOUT)}
+
+    @property
+    def has_several_tables(self) -> bool:
+        return len(self.inputs) > 1 and not self.pool
+
+    @property
+    def copies_rows(self) -> bool:
+        """Whether the input is read a second time, so that a pipe must be kept."""
+        return self.residuals is not None or extension(self.output_paths.get("report")) == "xlsx"
+
+    @cached_property
+    def model(self) -> ModelOptions:
+        given: dict[str, Any] = {"method": self.method, "se_type": self.se, "level": self.level}
+        usual = ModelOptions(has_intercept=not self.no_intercept, weights=self.weights, log=self.log)
+        return usual._replace(**{name: value for name, value in given.items() if value is not None})
+
+    def _given_in_words(self) -> set[str]:
+        """The flags, also with their values, as the conflicts spell them."""
+        given = self.given | {f"--{name} {getattr(self, name)}" for name in ("format", "plot", "residuals", "log")}
+        given.add(f"--weights {self.weights}")
+        if self.date_format == NO_DATES:
+            given.remove("--date-format")
+        if self.has_several_tables:
+            given.add("several files")
+        if self.residuals == STDOUT and not given & {"--report", "--require", "--save", "--plot"}:
+            given.add("--residuals - alone")
+        return given
+
+    def refuse(self, conflict: Conflict, also_given: Sequence[str] = ()) -> None:
+        """Raises a UsageError if these options have this conflict."""
+        given = self._given_in_words().union(also_given)
+        for first, second in product(conflict.firsts, conflict.seconds):
+            if {first, second} <= given:
+                raise UsageError(f"{first} cannot be used with {second}, {conflict.reason}")
+
+    def check(self) -> None:
+        if not self.inputs:
+            raise UsageError("name a FILE, or pipe one in")
+        if self.input_paths.count(STDIN) > 1:
+            raise UsageError("standard input (-) can be read only once")
+        chosen = ESTIMATORS[self.model.method]
+        for owner in ESTIMATORS.values():
+            for flag in sorted(self.given & owner.accepts - chosen.accepts):
+                raise UsageError(f"--method {chosen.name} cannot be used with {flag}, which belongs to {owner.title}")
+        for conflict in CONFLICTS:
+            self.refuse(conflict)
+        if self.seed is not None and not (self.train_size or self.cv):
+            raise UsageError("--seed shuffles the rows for --train-size or --cv; add one of them")
+        if len(set(self.by)) < len(self.by):
+            raise UsageError("--by names the same column twice")

@@ -1,0 +1,104 @@
+"""Some cells of one column, as Arrow or Python holds them."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from slr_cli import arrow
+from slr_cli.arrays import Array, Floats
+from slr_cli.arrow import Arrow, Strings
+
+
+class Column(ABC):
+    """Some cells of one column. A typed format stores numbers; all else is spelled out."""
+
+    text: Strings  # every cell, the stored numbers too
+
+    @abstractmethod
+    def parts(self) -> tuple[Strings | None, Floats | None]:
+        """The spelled cells (empty beside a stored number) and the stored numbers (NaN elsewhere)."""
+
+    @abstractmethod
+    def values(self) -> list[Any]: ...
+
+    def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
+        """The cells as 64-bit values of this Arrow type, if Arrow takes every one as it stands."""
+        return None
+
+    def cell(self, row: int) -> str:
+        return bytes(self.text[row].as_buffer()).decode(errors="replace")
+
+
+class ArrowColumn(Column):
+    def __init__(self, array: Arrow) -> None:
+        self.array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+
+    @cached_property
+    def text(self) -> Strings:
+        array = self.array
+        if pa.types.is_timestamp(array.type) and array.type.tz:
+            array = array.view(pa.timestamp(array.type.unit))  # stored as UTC
+        try:
+            text = array if array.type == pa.string() else arrow.cast(array, pa.string())
+        except pa.ArrowException:
+            return PythonColumn(array.to_pylist()).text
+        return arrow.call("coalesce", text, arrow.scalar("")) if text.null_count else text
+
+    def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
+        is_time = pa.types.is_timestamp(self.array.type) or pa.types.is_date(self.array.type)
+        is_castable = pa.types.is_timestamp(kind) if is_time else self.array.type == pa.string()
+        return arrow.try_cast(self.array, kind, translation) if is_castable and not self.array.null_count else None
+
+    def parts(self) -> tuple[Strings | None, Floats | None]:
+        kind = self.array.type
+        if pa.types.is_decimal(kind):  # by way of text, which rounds correctly
+            return ArrowColumn(arrow.cast(arrow.cast(self.array, pa.string()), pa.float64())).parts()
+        if kind == pa.string() or not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
+            return self.text, None
+        stored = arrow.cast(self.array, pa.float64(), safe=False)
+        numbers = arrow.nulls_as_nan(arrow.to_numpy(stored, float), stored)
+        if pa.types.is_integer(kind) and np.fmax.reduce(abs(numbers), initial=0) >= 2**53:
+            return self.text, None  # as text they keep every digit
+        return None, numbers
+
+    def values(self) -> list[Any]:
+        values: list[Any] = self.array.to_pylist()
+        return values
+
+
+def spell(value: Any) -> str:
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, dict | list):
+        import json
+
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value)
+
+
+class PythonColumn(Column):
+    def __init__(self, values: list[Any]) -> None:
+        self._values = values
+
+    @cached_property
+    def text(self) -> Strings:
+        return arrow.strings([*map(spell, self._values)])
+
+    def parts(self) -> tuple[Strings | None, Floats | None]:
+        values = np.fromiter(self._values, object, len(self._values))
+        kinds = np.fromiter(map(type, self._values), object, len(values))
+        is_number = kinds == float  # noqa: E721 (an array of types)
+        is_integer = kinds == int  # noqa: E721
+        is_number[is_integer] = abs(values[is_integer]) < 2**53
+        numbers = np.full(len(values), np.nan)
+        numbers[is_number] = values[is_number]
+        if is_number.all():
+            return None, numbers
+        others = arrow.strings(["", *map(spell, values[~is_number])])
+        return arrow.take(others, np.where(is_number, 0, (~is_number).cumsum())), numbers
+
+    def values(self) -> list[Any]:
+        return self._values
