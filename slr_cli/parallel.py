@@ -3,8 +3,12 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -14,19 +18,41 @@ _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else o
 WORKERS = min(_CORES, 4)
 
 
+class _Task(Generic[Result]):
+    def __init__(self, pool: "Executor", work: Callable[[], Result]) -> None:
+        self.work, self.future = work, pool.submit(work)
+
+    def run_here(self, blank: "Future[Result]") -> None:
+        """Takes the task back from the pool, unless a thread has begun it."""
+        if self.future.cancel():
+            self.future = blank
+            try:
+                blank.set_result(self.work())
+            except Exception as error:
+                blank.set_exception(error)
+
+
 def _on_threads(work: Callable[[Item], Result], items: Iterator[Item], workers: int) -> Iterator[Result]:
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(workers)
+    # The caller works rather than waits. A thread more than there are cores is often put to sleep with Python's lock.
+    pool = ThreadPoolExecutor(workers - 1)
     # Executor.map would take all the items at once, which here is a whole file.
-    running: deque[Future[Result]] = deque()
+    tasks: deque[_Task[Result]] = deque()
+
+    def next_result() -> Result:
+        for task in tasks:
+            if not tasks[0].future.done():
+                task.run_here(Future())
+        return tasks.popleft().future.result()
+
     try:
         for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > workers + 1:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+            tasks.append(_Task(pool, partial(work, item)))
+            if len(tasks) > workers + 1:
+                yield next_result()
+        while tasks:
+            yield next_result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
