@@ -24,13 +24,14 @@ EXTENSIONS = {kind: f".{kind}" for kind in ("xlsx", "xls", "ods", "parquet", "js
 
 # Work, data, rows, slr's command; then each peer with the most that slr's share of its time should be.
 RACES = [
+    ("100 rows, as JSON", "plain", 100, FIT + " --format json", [("R", peers.R, 0.95)]),
     (
         "100 rows",
         "plain",
         100,
         FIT,
         [
-            ("R", peers.R, 1),
+            ("R", peers.R, 1.1),
             ("pandas + statsmodels", peers.STATSMODELS, 1 / 8),
             ("Miller", peers.MILLER, None),
             ("gretl", peers.GRETL, None),

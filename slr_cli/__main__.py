@@ -14,6 +14,12 @@ def _tune_process() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Freeing one large block teaches glibc to reuse smaller ones, instead of mapping each afresh.
     bytes(8 << 20)
+    # Arrow's own allocator then lies idle, and need not start a thread.
+    os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
+    if sys.platform != "win32":
+        sys.setdlopenflags(os.RTLD_LAZY)  # few of Arrow's functions are ever called
+    # From deep in our imports, NumPy's take a fifth longer: Python 3.11 keeps mapping and unmapping its stack.
+    import numpy  # noqa: F401
 
 
 def _discard_unwritable_output() -> None:
@@ -26,9 +32,9 @@ def _discard_unwritable_output() -> None:
 
 
 def main() -> None:
-    _tune_process()
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))
     try:
+        _tune_process()
         from slr_cli.cli.main import run
 
         code = run(sys.argv[1:])

@@ -1,7 +1,7 @@
 """What the analysis hands to the output. Every format renders the same values."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,10 @@ from slr_cli.arrays import Array, Bools, Columns, Floats, Ints, finite, objects
 from slr_cli.core.axes import Axis, FitAxes
 from slr_cli.core.estimators.base import Estimator
 from slr_cli.core.model import ModelOptions
-from slr_cli.document import Section
 from slr_cli.fields import TEXT, Fields, FieldType
+
+if TYPE_CHECKING:
+    from slr_cli.document import Addition
 
 
 class Notice(NamedTuple):
@@ -20,34 +22,6 @@ class Notice(NamedTuple):
     code: str
     message: str
     line: int | None = None
-
-
-class OverviewColumn(NamedTuple):
-    field: str
-    title: str
-    write: Callable[[float], str]
-
-
-class Overview(NamedTuple):
-    """A table with a row for each fit."""
-
-    heading: str
-    columns: Sequence[OverviewColumn]
-
-
-class MetricsColumn(NamedTuple):
-    """R², RMSE, MAE and MSE on other rows, to stand beside those of the fit."""
-
-    title: str
-    prefix: str  # of the fields
-
-
-class Addition(NamedTuple):
-    """What an extra analysis adds to the screen and the page."""
-
-    sections: Sequence[Section] = ()
-    metrics: MetricsColumn | None = None  # for a lone fit
-    overview: Overview | None = None  # for several
 
 
 class Answers(NamedTuple):
@@ -114,7 +88,7 @@ class Results(NamedTuple):
     has_metrics: bool  # a saved model has none
     notes: Sequence[str] = ()  # for each fit, what was decided in reading its file
     held_out: Floats | None = None  # how many rows each fit was not given, if they were split
-    additions: Sequence[Addition] = ()
+    additions: Sequence["Addition"] = ()
 
     @property
     def model(self) -> ModelOptions:
@@ -169,50 +143,3 @@ class Results(NamedTuple):
         flat.fields.update(fields.WARNINGS)
         flat.columns["warnings"] = objects(codes)[fits]
         return flat
-
-
-class RowBlock(NamedTuple):
-    """Some input rows, with the columns to append to them."""
-
-    verbatim: Callable[[], Any] | None  # Arrow strings: the rows as they stood in delimited text
-    columns: Callable[[], Sequence[Any]]  # each has `text` and `values()`
-    kept: Bools
-    appended: Columns
-
-
-class RowTable(NamedTuple):
-    """An input's rows, on their way out again."""
-
-    names: list[str]
-    appended: Fields
-    appended_names: list[str]  # changed where the input has a column of that name
-    blocks: Iterator[RowBlock]
-    delimiter: str | None  # None unless the input is text
-    decimal_mark: str
-    newline: str
-    holds_instants: bool
-
-    def renaming_notes(self) -> list[str]:
-        names = zip(self.appended, self.appended_names, strict=True)
-        return [f"the input has a column {name}, so the new one is {new}" for name, new in names if new != name]
-
-
-class ColumnSummary(NamedTuple):
-    name: str
-    kind: str  # number, date, text or empty
-    axis: Axis | None  # None unless it has values
-    filled: int
-    missing: int
-    unreadable: int
-    problem: str | None  # with the first unreadable cell
-    mean: float = np.nan
-    variance: float = np.nan
-    minimum: float = np.nan
-    maximum: float = np.nan
-
-
-class Description(NamedTuple):
-    source: str
-    delimiter: str | None
-    facts: list[str]
-    columns: list[ColumnSummary]

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from slr_cli.analysis.field_selection import ALWAYS, BY_FLAG
-from slr_cli.cli.main import slr
+from slr_cli.analysis.field_selection import ADDING_FLAGS, ALWAYS, added_by
+from slr_cli.cli.main import COMMANDS, slr
 from tests.helpers import ROOT
 
 PAGES = [
@@ -49,15 +49,14 @@ def test_the_python_examples_print_what_is_shown(tmp_path, monkeypatch):
 
 
 def test_every_flag_is_in_the_reference():
-    flags = {
-        flag for command in slr.commands.values() for each in command.params for flag in each.opts if flag[0] == "-"
-    }
+    parameters = [each for name in COMMANDS for each in slr.get_command(None, name).params]
+    flags = {flag for each in parameters for flag in each.opts if flag[0] == "-"}
     assert flags - set(re.findall(r"`(--?[a-z-]+)", REFERENCE)) == set()
 
 
 def test_every_field_and_warning_is_in_the_reference():
     source = "".join((ROOT / "slr_cli/analysis" / name).read_text("utf-8") for name in ("warnings.py", "questions.py"))
     codes = {"".join(found) for found in re.findall(r'Notice\(\s*"(\w+)"|"(\w+)": \(', source)}
-    names = {*ALWAYS, *(name for names in BY_FLAG.values() for name in names), *codes}
+    names = {*ALWAYS, *(name for flag in ADDING_FLAGS for name in added_by(flag)), *codes}
     assert len(codes) == 12
     assert names - set(re.findall(r"`(\w+)`", REFERENCE)) == set()

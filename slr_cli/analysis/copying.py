@@ -7,7 +7,7 @@ from slr_cli.fields import Fields
 from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.reader import Reader
 from slr_cli.reading.table.names import loose
-from slr_cli.result import RowBlock, RowTable
+from slr_cli.row_table import RowBlock, RowTable
 
 
 def input_names(reader: Reader) -> list[str]:

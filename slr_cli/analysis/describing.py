@@ -8,6 +8,7 @@ from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import Block, GroupSlices
 from slr_cli.core.scaling import Scaling
 from slr_cli.data.loaded_file import axis_for
+from slr_cli.description import ColumnSummary, Description
 from slr_cli.errors import InputError
 from slr_cli.options.read_options import ReadOptions
 from slr_cli.progress import Progress
@@ -17,7 +18,6 @@ from slr_cli.reading.reader import ChosenColumn, Reader, open_table
 from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
 from slr_cli.reading.table.selection import ColumnSelection, find_table
 from slr_cli.reading.values.parse import is_missing
-from slr_cli.result import ColumnSummary, Description
 
 
 class _TextCounter:

@@ -28,7 +28,8 @@ from slr_cli.reading.reader import Reader, open_table
 from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
 from slr_cli.reading.table.selection import ColumnSelection
 from slr_cli.reading.values.infer_style import Role
-from slr_cli.result import Notice, Results, RowBlock, RowTable
+from slr_cli.result import Notice, Results
+from slr_cli.row_table import RowBlock, RowTable
 from slr_cli.wording import lines_in_words, plural, quoted
 
 REMARKS = (

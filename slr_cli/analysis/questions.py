@@ -1,6 +1,6 @@
 """Answers --at and --solve for every line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from slr_cli import fields
 from slr_cli.arrays import Floats
 from slr_cli.core.axes import Axis, FitAxes, OffsetValues
-from slr_cli.core.bands import Answer, Bands
 from slr_cli.core.line import FittedLine
 from slr_cli.core.model import ModelOptions
 from slr_cli.errors import UsageError
@@ -56,12 +55,18 @@ class Lines(NamedTuple):
     x_styles: Sequence[Style]  # how each fit's columns were written
     y_styles: Sequence[Style]
 
-    def _answers(self, declared: Fields, asked: OffsetValues, ask: Callable[[Bands, OffsetValues], Answer]) -> Answers:
-        def under(axis: Axis) -> Floats:
-            return np.array(ask(Bands.of(self.line, axis, self.model), asked))
+    def _answers(self, declared: Fields, asked: OffsetValues, inverse: bool) -> Answers:
+        if not asked.offsets.size:
+            return Answers(declared, dict.fromkeys(declared, asked.offsets))
+        from slr_cli.core.bands import Bands
 
-        found = self.x_axes.select(under) if asked.offsets.size else [asked.offsets] * len(Answer._fields)
-        return Answers(declared, dict(zip(declared, [np.asarray(asked.origin), *found], strict=True)))
+        def under(axis: Axis) -> Floats:
+            bands = Bands.of(self.line, axis, self.model)
+            return np.array(bands.solve(asked) if inverse else bands.predict(asked))
+
+        return Answers(
+            declared, dict(zip(declared, [np.asarray(asked.origin), *self.x_axes.select(under)], strict=True))
+        )
 
     def _extrapolation(self, subject: str, x: float, fit: int) -> Notice:
         axis, line = self.x_axes[fit], self.line
@@ -77,8 +82,8 @@ class Lines(NamedTuple):
         """The predictions and the solutions. Adds to each fit's errors and warnings."""
         at = _asked("--at", questions.at, self.x_styles, errors)
         targets = _asked("--solve", questions.solve, self.y_styles, errors)
-        predictions = self._answers(fields.PREDICTION, at, Bands.predict)
-        solutions = self._answers(fields.SOLUTION, targets, Bands.solve)
+        predictions = self._answers(fields.PREDICTION, at, inverse=False)
+        solutions = self._answers(fields.SOLUTION, targets, inverse=True)
         for subject, literals, x, extrapolated in (
             ("--at", questions.at, predictions.columns["at"], predictions.columns["predicted_extrapolated"]),
             (

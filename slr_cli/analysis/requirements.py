@@ -72,8 +72,6 @@ class Requirement(NamedTuple):
 
 def unmet(results: Results, requirements: Sequence[Requirement]) -> list[str]:
     """A line for each fit and question for which a requirement does not hold."""
-    if not requirements:
-        return []
     flat, lines = results.flattened(), []
     for requirement in requirements:
         text, name = requirement.text, requirement.field

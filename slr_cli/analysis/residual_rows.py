@@ -17,7 +17,7 @@ from slr_cli.errors import InputError
 from slr_cli.fields import TEXT, numbers
 from slr_cli.progress import Progress
 from slr_cli.reading.reader import Reader, open_table
-from slr_cli.result import RowBlock, RowTable
+from slr_cli.row_table import RowBlock, RowTable
 
 ROW_FIELDS = numbers("predicted", "residual", "leverage", "studentized", "cooks_distance")
 

@@ -1,14 +1,16 @@
 """A fit from start to finish: from the options to the results."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from slr_cli import fields
 from slr_cli.analysis import records
 from slr_cli.analysis.extras import extras_of
-from slr_cli.analysis.extras.base import Extra
 from slr_cli.analysis.fitting import Analysis, Split, errors_of, in_working_units
 from slr_cli.analysis.questions import Lines, Questions
 from slr_cli.analysis.warnings import warnings_of
@@ -22,6 +24,9 @@ from slr_cli.data.dataset import Dataset, load_dataset
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.progress import Progress
 from slr_cli.result import Results
+
+if TYPE_CHECKING:
+    from slr_cli.analysis.extras.base import Extra
 
 
 def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysis:

@@ -1,18 +1,32 @@
 """Runs a fit: the analysis, its requirements and its files. Each output loads only its own libraries."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from slr_cli.analysis.field_selection import fields_to_get
-from slr_cli.analysis.requirements import Requirement, unmet
 from slr_cli.analysis.run import analyse
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.output.export.files import Outputs
 from slr_cli.paths import STDOUT, extension
-from slr_cli.picture import Picture
 from slr_cli.progress import Progress
-from slr_cli.result import RowTable
+from slr_cli.result import Results
+
+if TYPE_CHECKING:
+    from slr_cli.picture import Picture
+    from slr_cli.row_table import RowTable
+
+
+def _requirement_check(options: FitOptions) -> Callable[[Results], list[str]]:
+    """Reads the requirements now, so that a mistake in one is found before the data are read."""
+    if not options.require:
+        return lambda results: []
+    from slr_cli.analysis.requirements import Requirement, unmet
+
+    return partial(unmet, requirements=[Requirement.read(text, options) for text in options.require])
 
 
 class FitRun:
@@ -21,10 +35,10 @@ class FitRun:
     def __init__(self, options: FitOptions, stack: ExitStack, progress: Progress) -> None:
         self.options, self._progress = options, progress
         self.fields_to_get = fields_to_get(options)
-        requirements = [Requirement.read(text, options) for text in options.require]
+        check_requirements = _requirement_check(options)
         outputs = stack.enter_context(Outputs(list(options.output_paths.values()), options.input_paths))
         self.analysis, self.results = analyse(options, stack, progress)
-        self.unmet = unmet(self.results, requirements)  # a line for each requirement that does not hold
+        self.unmet = check_requirements(self.results)  # a line for each requirement that does not hold
         self.screen_picture: Picture | None = None
         self.notes: list[str] = []  # about the files
         if self.results.is_ok.any():

@@ -9,7 +9,7 @@ from slr_cli.output.export.files import Outputs
 from slr_cli.output.export.row_files import write_rows
 from slr_cli.progress import Progress
 from slr_cli.reading.formats.source import FileSource
-from slr_cli.result import RowTable
+from slr_cli.row_table import RowTable
 
 
 def predict_rows(

@@ -1,12 +1,18 @@
 """Prints results and rows in the format asked for, and what goes with them on standard error."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from slr_cli.options.question_options import QuestionOptions
 from slr_cli.output.remarks import note_lines, warning_lines
 from slr_cli.output.screen import terminal
-from slr_cli.picture import Picture
-from slr_cli.result import Results, RowTable
+from slr_cli.result import Results
+
+if TYPE_CHECKING:
+    from slr_cli.picture import Picture
+    from slr_cli.row_table import RowTable
 
 FAILED = 1
 

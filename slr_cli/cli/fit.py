@@ -26,6 +26,12 @@ Exit codes: 0 done, 1 an input could not be read or fitted, 2 wrong usage,
 """
 
 
+def _prepare_for_charts() -> None:
+    import logging
+
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its font cache as it loads
+
+
 @click.command(
     cls=Command, options_type=FitOptions, epilog=EXAMPLES, short_help="Fit a line; print its coefficients and metrics."
 )
@@ -39,6 +45,9 @@ def fit(files: tuple[str, ...], **flags: Any) -> int:
     options = FitOptions(files or ([STDIN] if has_input() else []), **flags)
 
     from slr_cli.api.fit_run import run_fit
+
+    if options.plot or options.report:
+        _prepare_for_charts()
 
     with ExitStack() as stack:
         with terminal.progress_bar() as progress:

@@ -1,20 +1,17 @@
 """The command group, and the one place where errors become exit codes."""
 
-import logging
 import signal
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 
 from slr_cli import __version__
-from slr_cli.cli.delivery import FAILED
-from slr_cli.cli.describe import describe
-from slr_cli.cli.fit import fit
-from slr_cli.cli.predict import predict
 from slr_cli.errors import ClosedPipe, SlrError, UsageError
 from slr_cli.output.screen.terminal import print_error
 
-WRONG_USAGE, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+COMMANDS = ("fit", "predict", "describe")
+FAILED, WRONG_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
 
 EXAMPLES = """\b
 Examples:
@@ -26,9 +23,17 @@ Each command has its own --help.
 """
 
 
-@click.group(
-    commands=[fit, predict, describe], epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]}
-)
+class _Commands(click.Group):
+    """Imports only the command that is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"slr_cli.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Commands, epilog=EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="slr", message="%(prog)s %(version)s")
 def slr() -> None:
     """Fit a straight line to two columns of a CSV file or workbook."""
@@ -36,7 +41,7 @@ def slr() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Runs a command line, and returns its exit code."""
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it reports on its font cache as it loads
+
     # Being terminated unwinds as Ctrl-C does, so that no half-written file is left.
     for name in "SIGTERM", "SIGHUP":
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
@@ -48,7 +53,7 @@ def run(arguments: Sequence[str]) -> int:
         return WRONG_USAGE
     except (click.UsageError, UsageError) as error:
         message = error.format_message() if isinstance(error, click.UsageError) else str(error)
-        command = f" {arguments[0]}" if arguments[0] in slr.commands else ""
+        command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
         print_error(f"error: {message}", f"See 'slr{command} --help'.")
         return WRONG_USAGE
     except SlrError as error:

@@ -12,7 +12,7 @@ Values = Value | Iterable[Value]
 ROW_EXTENSIONS = ("csv", "xlsx", "txt", "")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass(kw_only=True, init=False, eq=False, repr=False)
 class QuestionOptions(ReadOptions):
     at: Values = option("Questions", "X", "Predict y at this x or date.", as_given, is_repeatable=True)
     solve: Values = option("Questions", "Y", "Find the x at which the line reaches Y.", as_given, is_repeatable=True)

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import slr_cli
-from slr_cli.cli.main import slr as command
+from slr_cli.cli.fit import fit as command
 from tests.helpers import FIVE, XY, noisy
 
 X, Y = [1, 2, 3, 4, 5], [3, 5, 4, 8, 10]
@@ -23,7 +23,7 @@ def as_flags(keywords):
 
 
 def test_the_keywords_are_the_flags():
-    flags = {each.name for each in command.commands["fit"].params} - {"files"}
+    flags = {each.name for each in command.params} - {"files"}
     assert set(inspect.signature(slr_cli.fit).parameters) == flags | {"data"}
 
 

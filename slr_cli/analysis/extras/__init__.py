@@ -1,15 +1,30 @@
 """The analyses that a flag adds to a fit. Their fields, tables and per-row columns come in this order."""
 
-from slr_cli.analysis.extras.base import Extra
-from slr_cli.analysis.extras.cross_validation import CrossValidation
-from slr_cli.analysis.extras.diagnosis import Diagnosis
-from slr_cli.analysis.extras.hold_out import HoldOut
-from slr_cli.analysis.extras.min_max import MinMaxScaling
-from slr_cli.analysis.extras.working import Working
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from slr_cli.options.fit_options import FitOptions
 
-EXTRAS: list[type[Extra]] = [HoldOut, CrossValidation, MinMaxScaling, Diagnosis, Working]
+if TYPE_CHECKING:
+    from slr_cli.analysis.extras.base import Extra
+
+# Each flag with its file and class. They are listed by name so that a run imports only those that it asks for.
+EXTRAS = {
+    "--train-size": ("hold_out", "HoldOut"),
+    "--cv": ("cross_validation", "CrossValidation"),
+    "--scale": ("min_max", "MinMaxScaling"),
+    "--diagnose": ("diagnosis", "Diagnosis"),
+    "--explain": ("working", "Working"),
+}
+
+
+def extra_for(flag: str) -> type[Extra]:
+    module, name = EXTRAS[flag]
+    extra: type[Extra] = getattr(import_module(f"{__name__}.{module}"), name)
+    return extra
 
 
 def extras_of(options: FitOptions) -> list[Extra]:
-    return [extra(options) for extra in EXTRAS if extra.flag in options.given]
+    return [extra_for(flag)(options) for flag in EXTRAS if flag in options.given]

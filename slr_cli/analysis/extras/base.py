@@ -6,13 +6,13 @@ from slr_cli import wording
 from slr_cli.analysis.fitting import Analysis, Obstacle, Split
 from slr_cli.arrays import Columns
 from slr_cli.core.rows import Block
+from slr_cli.document import Addition, OverviewColumn
 from slr_cli.fields import Fields
 from slr_cli.options.fit_options import FitOptions
-from slr_cli.result import Addition, OverviewColumn, Results
+from slr_cli.result import Results
 
 
 class Extra:
-    flag: ClassVar[str]  # that asks for it
     fields: ClassVar[Fields] = {}
     row_fields: ClassVar[Fields] = {}  # appended to per-row output
     has_residual_panels: ClassVar[bool] = False  # in a chart

@@ -8,12 +8,12 @@ from slr_cli.analysis.fitting import Analysis, Obstacle, Split
 from slr_cli.arrays import Columns, Floats
 from slr_cli.core.folds import errors_on, with_folds
 from slr_cli.core.rows import Block
+from slr_cli.document import Addition, MetricsColumn, Overview, OverviewColumn
 from slr_cli.fields import COUNT, numbers
-from slr_cli.result import Addition, MetricsColumn, Overview, OverviewColumn, Results
+from slr_cli.result import Results
 
 
 class CrossValidation(Extra):
-    flag = "--cv"
     fields = {"cv_folds": COUNT} | numbers("cv_mse", "cv_rmse", "cv_mae", "cv_r_squared")
 
     @property

@@ -13,9 +13,9 @@ from slr_cli.core.checks import diagnostics
 from slr_cli.core.checks.assumptions import ALPHA, ONE_SIDED_Z, TWO_SIDED_Z, is_series
 from slr_cli.core.checks.influence import most_influential
 from slr_cli.core.distributions import f_tail
-from slr_cli.document import Paragraph, Section, Table
+from slr_cli.document import Addition, Overview, OverviewColumn, Paragraph, Section, Table
 from slr_cli.fields import P_VALUE, numbers
-from slr_cli.result import Addition, FitRecord, Overview, OverviewColumn, Results
+from slr_cli.result import FitRecord, Results
 from slr_cli.wording import number
 
 INFLUENTIAL_ROWS_SHOWN = 3
@@ -120,7 +120,6 @@ def _influential_rows(analysis: Analysis, fit: FitRecord) -> Section:
 
 
 class Diagnosis(Extra):
-    flag = "--diagnose"
     fields = numbers("f", "ss_model", "ss_residual", "aic", "bic", "durbin_watson") | dict.fromkeys(
         ("breusch_pagan_p", "jarque_bera_p", "curvature_p", "lack_of_fit_p"), P_VALUE
     )

@@ -3,16 +3,15 @@
 from slr_cli.analysis.extras.base import Extra
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.arrays import Columns
-from slr_cli.document import Table
+from slr_cli.document import Addition, Overview, OverviewColumn, Table
 from slr_cli.fields import numbers
-from slr_cli.result import Addition, Overview, OverviewColumn, Results
+from slr_cli.result import Results
 from slr_cli.wording import number
 
 TITLE = "Scaled to 0-1"
 
 
 class MinMaxScaling(Extra):
-    flag = "--scale"
     fields = numbers("scaled_slope", "scaled_intercept")
 
     def compute(self, analysis: Analysis) -> Columns:

@@ -6,8 +6,8 @@ from slr_cli import wording
 from slr_cli.analysis.extras.base import Extra
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.arrays import Floats
-from slr_cli.document import Paragraph, Section, Table
-from slr_cli.result import Addition, FitRecord, Results
+from slr_cli.document import Addition, Paragraph, Section, Table
+from slr_cli.result import FitRecord, Results
 
 ROWS_SHOWN = 8
 LEAST_DIGITS = 8
@@ -94,8 +94,6 @@ class _Steps:
 
 
 class Working(Extra):
-    flag = "--explain"
-
     def present(self, analysis: Analysis, results: Results) -> Addition:
         record = results.first_fit()
         steps = _Steps(analysis, record)

@@ -51,7 +51,7 @@ class PairSlopes:
         self.x, self.y = x[order], y[order]
         self.dx, self.dy = self.x - np.median(x), self.y - np.median(y)
         self.sample_size = max(len(x), LEAST_SAMPLE)
-        self.count = (len(x) ** 2 - int((tie_sizes(x) ** 2).sum())) // 2
+        self.count = (len(x) ** 2 - int((_tie_sizes(x) ** 2).sum())) // 2
         self.random = np.random.default_rng(0)
 
     def cut(self, slope: float) -> _Cut:
@@ -127,6 +127,15 @@ class PairSlopes:
         return [found[rank] for rank in ranks]
 
 
-def tie_sizes(values: Floats) -> Ints:
+def _tie_sizes(values: Floats) -> Ints:
     """How often each distinct value occurs."""
     return np.unique(values, return_counts=True)[1]
+
+
+def kendall_variance(x: Floats, y: Floats) -> float:
+    """The variance of Kendall's S, with ties."""
+
+    def term(sizes: Ints) -> float:
+        return float((sizes * (sizes - 1.0) * (2 * sizes + 5)).sum())
+
+    return (term(np.array([len(x)])) - term(_tie_sizes(x)) - term(_tie_sizes(y))) / 18

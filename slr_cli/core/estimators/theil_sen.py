@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats, Ints
+from slr_cli.arrays import Floats
 from slr_cli.core.distributions import normal_critical
 from slr_cli.core.estimators.base import Coefficients, Estimate, Estimator, Uncertainty, fitted_line, judged
-from slr_cli.core.estimators.pair_slopes import PairSlopes, tie_sizes
 from slr_cli.core.fit import Sample, ScaledFit
 from slr_cli.core.rows import Rows
 
@@ -19,22 +18,15 @@ class _Medians(NamedTuple):
     slope_high: float = np.nan
 
 
-def _kendall_variance(x: Floats, y: Floats) -> float:
-    """The variance of Kendall's S, with ties."""
-
-    def term(sizes: Ints) -> float:
-        return float((sizes * (sizes - 1.0) * (2 * sizes + 5)).sum())
-
-    return (term(np.array([len(x)])) - term(tie_sizes(x)) - term(tie_sizes(y))) / 18
-
-
 def _fit_group(x: Floats, y: Floats, z: float | None) -> _Medians:
+    from slr_cli.core.estimators.pair_slopes import PairSlopes, kendall_variance
+
     pairs = PairSlopes(x, y)
     count = pairs.count
     if not count:
         return _Medians()
     ranks = [(count - 1) // 2, count // 2]
-    if z and len(x) > 2 and (variance := _kendall_variance(x, y)) >= 0:
+    if z and len(x) > 2 and (variance := kendall_variance(x, y)) >= 0:
         reach = z * variance**0.5
         ranks += [max(round((count - reach) / 2) - 1, 0), min(round((count + reach) / 2), count - 1)]
     lower_middle, upper_middle, *interval = pairs.at_ranks(ranks)

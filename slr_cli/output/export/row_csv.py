@@ -10,7 +10,7 @@ from slr_cli import arrow
 from slr_cli.fields import TEXT, X_VALUE
 from slr_cli.output.export import cells
 from slr_cli.parallel import ordered_map
-from slr_cli.result import RowBlock, RowTable
+from slr_cli.row_table import RowBlock, RowTable
 
 
 def _render(block: RowBlock, table: RowTable, delimiter: str, defuse: bool) -> memoryview:

@@ -3,7 +3,7 @@
 from slr_cli.output.export.files import Outputs
 from slr_cli.output.export.row_csv import csv_rows
 from slr_cli.paths import extension
-from slr_cli.result import RowTable
+from slr_cli.row_table import RowTable
 
 
 def write_rows(table: RowTable, path: str, outputs: Outputs) -> None:

@@ -19,7 +19,7 @@ from openpyxl.utils import get_column_letter
 from slr_cli import arrow, instants
 from slr_cli.errors import OutputError
 from slr_cli.fields import plain_values
-from slr_cli.result import RowTable
+from slr_cli.row_table import RowTable
 from slr_cli.wording import harmless
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767

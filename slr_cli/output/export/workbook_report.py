@@ -14,7 +14,8 @@ from slr_cli.instants import DAY
 from slr_cli.output.charts import captions
 from slr_cli.output.export.sheets import Sheet, add_rows, new_workbook
 from slr_cli.picture import Picture
-from slr_cli.result import Results, RowTable
+from slr_cli.result import Results
+from slr_cli.row_table import RowTable
 
 DAYS_TO_1970 = 25_569  # in a spreadsheet's calendar
 

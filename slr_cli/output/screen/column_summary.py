@@ -2,8 +2,8 @@
 
 from slr_cli import wording
 from slr_cli.core.axes import Axis
+from slr_cli.description import ColumnSummary, Description
 from slr_cli.document import Paragraph, Section, Table
-from slr_cli.result import ColumnSummary, Description
 from slr_cli.wording import plural
 
 DELIMITERS = {",": "comma-separated", ";": "semicolon-separated", "\t": "tab-separated", " ": "aligned with spaces"}

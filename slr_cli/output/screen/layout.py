@@ -1,11 +1,11 @@
 """Lays paragraphs and tables out in 80 columns, with rich. Machine output never loads this."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -30,8 +30,9 @@ def shortened(text: str, limit: int) -> str:
     return f"{start}…{reversed_end[::-1]}"
 
 
+@cache
 def _console() -> Console:
-    return Console(width=WIDTH, height=25, color_system=None, force_jupyter=False, legacy_windows=False)
+    return Console(width=WIDTH - INDENT, height=25, color_system=None, force_jupyter=False, legacy_windows=False)
 
 
 def wrapped(text: str, width: int) -> list[str]:
@@ -66,9 +67,9 @@ def _table_lines(table: Table) -> Iterator[StyledLine]:
         grid.add_column(overflow="fold")
     for label, *cells in rows:
         grid.add_row(Text(shortened(label, label_limit)), *map(Text, cells))
-    for number, segments in enumerate(_console().render_lines(Padding.indent(grid, INDENT), pad=False)):
+    for number, segments in enumerate(_console().render_lines(grid, pad=False)):
         style = "header" if table.header and number == 0 else ""
-        yield StyledLine("".join(segment.text for segment in segments).rstrip(), style)
+        yield StyledLine((" " * INDENT + "".join(segment.text for segment in segments)).rstrip(), style)
 
 
 def lines_of(sections: Sequence[Section]) -> Iterator[StyledLine]:

@@ -9,10 +9,10 @@ from slr_cli import wording
 from slr_cli.arrays import Columns
 from slr_cli.core.axes import NUMBERS, Axis
 from slr_cli.core.model import ModelOptions
-from slr_cli.document import Paragraph, Section, Table
+from slr_cli.document import OverviewColumn, Paragraph, Section, Table
 from slr_cli.output.remarks import note_lines, warning_lines
 from slr_cli.output.screen.headings import source_in_words
-from slr_cli.result import FitRecord, OverviewColumn, Results
+from slr_cli.result import FitRecord, Results
 from slr_cli.wording import number, plural
 
 SHORT_DIGITS = 4

@@ -3,11 +3,11 @@
 import math
 
 from slr_cli import wording
-from slr_cli.document import Paragraph, Section, Table
+from slr_cli.document import MetricsColumn, Paragraph, Section, Table
 from slr_cli.output.screen.answers import answer_sections
 from slr_cli.output.screen.headings import equation, solved_for_y, source_in_words
 from slr_cli.output.screen.layout import shortened
-from slr_cli.result import FitRecord, MetricsColumn, Results
+from slr_cli.result import FitRecord, Results
 from slr_cli.wording import number, plural
 
 LONGEST_NAME = 200
