@@ -14,7 +14,6 @@ class ColumnSummary(NamedTuple):
     filled: int
     missing: int
     unreadable: int
-    problem: str | None  # with the first unreadable cell
     mean: float = np.nan
     variance: float = np.nan
     minimum: float = np.nan
@@ -26,3 +25,4 @@ class Description(NamedTuple):
     delimiter: str | None
     facts: list[str]
     columns: list[ColumnSummary]
+    problems: list[str]  # what a fit would refuse

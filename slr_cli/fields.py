@@ -16,10 +16,15 @@ class FieldType(Enum):
     BOOLEAN = auto()
     TEXT = auto()
     P_VALUE = auto()  # 0 stands for one below the range of float64
+    # These are in a column's units, so --require reads its value as a cell of that column.
     X_VALUE = auto()  # a number, or an instant for a fit whose x is dates
+    Y_VALUE = auto()
+    X_COORDINATE = auto()  # in those units only if the axis is plain numbers
+    Y_COORDINATE = auto()
+    SLOPE = auto()
 
 
-NUMBER, COUNT, BOOLEAN, TEXT, P_VALUE, X_VALUE = FieldType
+NUMBER, COUNT, BOOLEAN, TEXT, P_VALUE, X_VALUE, Y_VALUE, X_COORDINATE, Y_COORDINATE, SLOPE = FieldType
 Fields = dict[str, FieldType]
 
 
@@ -27,8 +32,14 @@ def numbers(*names: str) -> Fields:
     return dict.fromkeys(names, NUMBER)
 
 
-def _coefficient(name: str) -> Fields:
-    return numbers(name, f"{name}_se", f"{name}_t") | {f"{name}_p": P_VALUE} | numbers(f"{name}_low", f"{name}_high")
+def error_metrics(prefix: str) -> Fields:
+    errors = dict.fromkeys((f"{prefix}rmse", f"{prefix}mae"), Y_COORDINATE)
+    return {f"{prefix}mse": NUMBER, **errors, f"{prefix}r_squared": NUMBER}
+
+
+def _coefficient(name: str, field_type: FieldType) -> Fields:
+    tests = {f"{name}_t": NUMBER, f"{name}_p": P_VALUE}
+    return {name: field_type, f"{name}_se": field_type, **tests, f"{name}_low": field_type, f"{name}_high": field_type}
 
 
 def _answer(name: str, field_type: FieldType) -> Fields:
@@ -38,20 +49,24 @@ def _answer(name: str, field_type: FieldType) -> Fields:
 
 SETTINGS = dict.fromkeys(("x", "y", "method", "se_type", "log", "weights"), TEXT)
 SETTINGS |= {"has_intercept": BOOLEAN, "level": NUMBER}
-COEFFICIENTS = _coefficient("slope") | _coefficient("intercept")
-RANGE = numbers("x_min", "x_max")
+COEFFICIENTS = _coefficient("slope", SLOPE) | _coefficient("intercept", Y_COORDINATE)
+RANGE = {"x_min": X_COORDINATE, "x_max": X_COORDINATE}
 ESTIMATES = {
     **dict.fromkeys(("n", "n_dropped", "df"), COUNT),
     **COEFFICIENTS,
-    **numbers("r", "r_squared", "adj_r_squared", "mse", "rmse", "mae", "residual_se", "loo_rmse"),
-    **numbers("x_mean", "y_mean", "x_variance", "y_variance", "covariance"),
+    **numbers("r", "r_squared", "adj_r_squared", "mse"),
+    **dict.fromkeys(("rmse", "mae", "residual_se", "loo_rmse"), Y_COORDINATE),
+    "x_mean": X_COORDINATE,
+    "y_mean": Y_COORDINATE,
+    **numbers("x_variance", "y_variance", "covariance"),
     **RANGE,
 }
 SAVED_ESTIMATES = {"n": COUNT, "df": COUNT} | COEFFICIENTS | RANGE
 TIME = {"x_unit": TEXT, "x_origin": X_VALUE}
-PREDICTION = {"at": X_VALUE} | _answer("predicted", NUMBER)
-SOLUTION = {"target": NUMBER} | _answer("solved", X_VALUE)
+PREDICTION = {"at": X_VALUE} | _answer("predicted", Y_VALUE)
+SOLUTION = {"target": Y_VALUE} | _answer("solved", X_VALUE)
 WARNINGS = {"warnings": TEXT}
+LAST = {"n_excluded": COUNT}  # these follow the warnings, so that older columns keep their places in CSV
 
 
 def group_field(column: str) -> str:

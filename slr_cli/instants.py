@@ -12,7 +12,10 @@ MICROSECONDS = {
     "hour": 3_600 * SECOND,
     "day": DAY,
     "week": 7 * DAY,
+    "month": 365.25 / 12 * DAY,  # on average; an axis makes the calendar's months this long
+    "quarter": 365.25 / 4 * DAY,
     "year": 365.25 * DAY,
+    "decade": 3652.5 * DAY,
 }
 EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)

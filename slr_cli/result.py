@@ -87,6 +87,7 @@ class Results(NamedTuple):
     titles: list[str]  # what tells each fit from the others
     has_metrics: bool  # a saved model has none
     notes: Sequence[str] = ()  # for each fit, what was decided in reading its file
+    excluded_count: int = 0  # of the rows of all the tables
     held_out: Floats | None = None  # how many rows each fit was not given, if they were split
     additions: Sequence["Addition"] = ()
 
@@ -142,4 +143,6 @@ class Results(NamedTuple):
         codes = [";".join(dict.fromkeys(notice.code for notice in notices)) for notices in self.warnings]
         flat.fields.update(fields.WARNINGS)
         flat.columns["warnings"] = objects(codes)[fits]
+        for name in [name for name in fields.LAST if name in flat.fields]:
+            flat.fields[name] = flat.fields.pop(name)
         return flat

@@ -90,7 +90,8 @@ def slr(capsysbinary, tmp_path, monkeypatch):
 def small_blocks(monkeypatch):
     """Makes a few hundred rows span many blocks and go to the temporary file."""
 
-    def shrink(size=256):
+    def shrink(size=256, opening_rows=limits.OPENING_ROWS):
+        monkeypatch.setattr(limits, "OPENING_ROWS", opening_rows)
         monkeypatch.setattr(limits, "BLOCK_BYTES", size)
         monkeypatch.setattr(limits, "BLOCK_ROWS", 16)
         monkeypatch.setattr(store, "MEMORY_BYTES", 1000)

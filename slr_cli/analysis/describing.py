@@ -15,9 +15,11 @@ from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import FileSource
 from slr_cli.reading.reader import ChosenColumn, Reader, open_table
-from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
+from slr_cli.reading.rows.classify import ParsedBlock, Purpose, RowClassifier
+from slr_cli.reading.rows.stray_cells import explain
 from slr_cli.reading.table.selection import ColumnSelection, find_table
 from slr_cli.reading.values.parse import is_missing
+from slr_cli.wording import lines_in_words
 
 
 class _TextCounter:
@@ -39,7 +41,6 @@ class _TextCounter:
             filled=self.filled,
             missing=self.missing,
             unreadable=self.unreadable,
-            problem=self.problem,
         )
 
 
@@ -68,7 +69,9 @@ class _ValueCounter(_TextCounter):
         self.unreadable += int(is_unreadable.sum())
         self.missing += int((block.counted & ~parsed.has_value & ~is_unreadable).sum())
         if is_unreadable.any() and not self.problem:
-            self.problem = self.reader.explain(block.cells, self.column, parsed, int(is_unreadable.argmax()))
+            self.problem = explain(
+                self.reader, block.scanned, self.column, int(is_unreadable.argmax()), [block.scanned]
+            )
 
     def summary(self) -> ColumnSummary:
         counts = super().summary()
@@ -88,9 +91,13 @@ def _facts(classifier: RowClassifier) -> list[str]:
     facts = [f"sheet '{grid.sheet}'"] if table.sheet_count == 1 else []
     if table.layout.header and table.layout.header.line:
         facts.append(f"header on {grid.line_word} {table.layout.header.line}")
-    facts += decisions(classifier)
-    if classifier.total_line:
-        facts.append(f"totals on {grid.line_word} {classifier.total_line} left out")
+    account = classifier.account
+    facts += decisions(classifier.reader, account)
+    for rows, what in (account.summaries, "totals or means on {} left out"), (account.hidden, "{} hidden"):
+        if rows:
+            facts.append(what.format(lines_in_words(grid.line_word, rows.lines, rows.count)))
+    if account.excluded_count:
+        facts.append(f"{account.excluded_count:,} excluded")
     return list(dict.fromkeys(facts))
 
 
@@ -100,17 +107,19 @@ def describe(path: str, options: ReadOptions, progress: Progress) -> Description
     progress.begin("Reading", source.size)
     try:
         with open_table(source, ColumnSelection(), options, progress, copies_rows=True) as reader:
-            classifier, layout = RowClassifier(reader, is_lenient=True), reader.table.layout
+            classifier, layout = RowClassifier(reader, Purpose.DESCRIBE), reader.table.layout
             of_values = {column.position: _ValueCounter(reader, column) for column in reader.keys}
             positions = range(layout.first_column, len(layout.names))
             counters = [of_values.get(position) or _TextCounter(reader, position) for position in positions]
             for block in classifier.blocks():
-                block.cells.all_columns()  # refuses a block that would be far larger than its text
+                block.cells.check_size()
                 for counter in counters:
                     counter.add(block)
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from error
-    return Description(source.name, reader.grid.delimiter, _facts(classifier), [each.summary() for each in counters])
+    columns = [each.summary() for each in counters]
+    problems = [*classifier.problems, *(each.problem for each in counters if each.problem)]
+    return Description(source.name, reader.grid.delimiter, _facts(classifier), columns, problems)
 
 
 def column_names(path: str, sheet: str | None) -> list[str]:

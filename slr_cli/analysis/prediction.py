@@ -25,7 +25,7 @@ from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import Source
 from slr_cli.reading.reader import Reader, open_table
-from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
+from slr_cli.reading.rows.classify import ParsedBlock, Purpose, RowClassifier
 from slr_cli.reading.table.selection import ColumnSelection
 from slr_cli.reading.values.infer_style import Role
 from slr_cli.result import Notice, Results
@@ -107,6 +107,10 @@ class RowPrediction:
             raise InputError(f"{name} is in {unit}, but the model was fitted in {fitted_unit}; convert it")
         if (found := axis_for(column.style).holds) != self._axis.holds and not np.isnan(values).all():
             raise InputError(f"{name} holds {found}, but the model needs {self._axis.holds}; choose another column")
+        if self._saved_column.is_mixed and not unit and np.nan_to_num(values).any():
+            raise InputError(
+                f"{name} has no units, but the model was fitted in several; write them, as in 5{fitted_unit}"
+            )
         # A workbook stores 150% as 1.5, but in text a bare 12 more likely lost its sign than means 1200%.
         if (unit, fitted_unit) == ("", "%") and reader.grid.delimiter and (abs(values) > 1).any():
             raise InputError(f"{name} has no % signs, but the model was fitted in %; write 12 as 12%")
@@ -116,10 +120,11 @@ class RowPrediction:
             self._check_kind(classifier.reader, parsed)
             yield self._block(classifier, parsed)
         word = classifier.reader.grid.line_word
-        if notes := decisions(classifier):
+        if notes := decisions(classifier.reader, classifier.account):
             self.remarks.append("; ".join(notes))
-        if classifier.total_line:
-            self.remarks.append(f"{word} {classifier.total_line} is a total, and has no answer")
+        if summaries := classifier.account.summaries:
+            lines = lines_in_words(word, summaries.lines, summaries.count)
+            self.remarks.append(f"the totals or means on {lines} have no answer")
         for kind, count in sorted(self._tally.counts.items()):
             lines = lines_in_words(word, self._tally.lines[kind], count)
             self.remarks.append(f"{plural(count, 'row')} with {REMARKS[kind]} ({lines})")
@@ -129,18 +134,25 @@ class RowPrediction:
         model = self.model.options
         if self.options.date_format and not self._axis.is_time:
             raise InputError("--date-format has no meaning here, since the column to read holds numbers")
-        role = Role(may_be_dates=self._axis.is_time, may_shift=not (model.log or model.needs_true_zero), is_x=True)
+        role = Role(
+            may_be_time=self._axis.is_time,
+            may_shift=not (model.log or model.needs_true_zero),
+            is_x=True,
+            time_unit=self._axis.unit_name or "day",
+            like=self._saved_column.style(self._axis),
+        )
         selection = ColumnSelection(
             keys=(self._selector,),
             roles=(role,),
             labels=self.model.by,
             weight=model.weight_column,
             weight_is_optional=True,
+            clock=self._saved_column.clock,
         )
         progress.begin("Predicting", source.size)
         try:
             with open_table(source, selection, self.options, progress, copies_rows=True) as reader:
-                blocks = self._blocks(RowClassifier(reader))
+                blocks = self._blocks(RowClassifier(reader, Purpose.PREDICT))
                 yield row_table(reader, self._fields, blocks, self.model.x_axis.holds_instants)
         except InputError as error:
             raise InputError(f"{source.name}: {error}") from error

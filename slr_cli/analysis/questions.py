@@ -10,40 +10,44 @@ from slr_cli.arrays import Floats
 from slr_cli.core.axes import Axis, FitAxes, OffsetValues
 from slr_cli.core.line import FittedLine
 from slr_cli.core.model import ModelOptions
-from slr_cli.errors import UsageError
+from slr_cli.errors import InputError, UsageError
 from slr_cli.fields import Fields
 from slr_cli.options.declaration import one_or_many
 from slr_cli.options.question_options import QuestionOptions
-from slr_cli.reading.values.literals import LiteralValue, read_literal
+from slr_cli.reading.values.literals import Literals
 from slr_cli.reading.values.parse import Style
 from slr_cli.result import Answers, Notice
-from slr_cli.wording import quoted
 
 
 class Questions(NamedTuple):
-    at: list[LiteralValue]
-    solve: list[LiteralValue]
+    at: Literals
+    solve: Literals
 
     @staticmethod
     def read(options: QuestionOptions, model: ModelOptions) -> "Questions":
         """Raises a UsageError for a question that no data could answer."""
-        at = [read_literal("--at", str(each), options, may_be_date=True) for each in one_or_many(options.at)]
-        solve = [read_literal("--solve", str(each), options, may_be_date=False) for each in one_or_many(options.solve)]
-        for flag, asked, axis in ("--at", at, model.x_axis), ("--solve", solve, model.y_axis):
-            for wrong in np.flatnonzero(axis.is_outside_domain(np.array([each.number for each in asked]))):
-                raise UsageError(f"{flag} {asked[wrong].text} {axis.domain_fault}; under --log it must be above 0")
+        at = Literals("--at", one_or_many(options.at), options, may_be_time=True)
+        solve = Literals("--solve", one_or_many(options.solve), options, may_be_time=False)
+        for asked, axis in (at, model.x_axis), (solve, model.y_axis):
+            if axis.domain_fault and len(outside := np.flatnonzero(axis.is_outside_domain(asked.as_plain_numbers()))):
+                value = asked.values[outside[0]]
+                raise UsageError(f"{asked.flag} {value} {axis.domain_fault}; under --log it must be above 0")
         return Questions(at, solve)
 
 
-def _asked(flag: str, literals: list[LiteralValue], styles: Sequence[Style], errors: list[str | None]) -> OffsetValues:
-    """A row for each question, as each fit's column would read it. A fit for which one is unclear fails."""
-    columns = {style: [literal.value(style) for literal in literals] for style in set(styles)}
-    numbers = np.array([columns[style] for style in styles]).T
-    for question, fit in np.argwhere(np.isnan(numbers)).tolist():
-        text, needed = quoted(literals[question].text), styles[fit].example
-        errors[fit] = errors[fit] or f"{flag} {text} is unclear here; write it as {needed}"
-    remainders = np.array([literal.remainder for literal in literals])
-    return OffsetValues(numbers, np.broadcast_to(remainders[:, np.newaxis], numbers.shape))
+def _asked(literals: Literals, styles: Sequence[Style], errors: list[str | None]) -> OffsetValues:
+    """A row for each question, as each fit's column reads it. A fit whose column cannot read one fails."""
+    numbers, remainders = np.full((2, len(literals.values), len(styles)), np.nan)
+    fits_by_style: dict[Style, list[int]] = {}
+    for fit, style in enumerate(styles if literals.values else ()):
+        fits_by_style.setdefault(style, []).append(fit)
+    for style, fits in fits_by_style.items():
+        try:
+            numbers[:, fits], remainders[:, fits] = (column[:, np.newaxis] for column in literals.read(style))
+        except InputError as error:
+            for fit in fits:
+                errors[fit] = errors[fit] or str(error)
+    return OffsetValues(numbers, remainders)
 
 
 class Lines(NamedTuple):
@@ -80,8 +84,8 @@ class Lines(NamedTuple):
         self, questions: Questions, errors: list[str | None], warnings: list[list[Notice]] | None = None
     ) -> tuple[Answers, Answers]:
         """The predictions and the solutions. Adds to each fit's errors and warnings."""
-        at = _asked("--at", questions.at, self.x_styles, errors)
-        targets = _asked("--solve", questions.solve, self.y_styles, errors)
+        at = _asked(questions.at, self.x_styles, errors)
+        targets = _asked(questions.solve, self.y_styles, errors)
         predictions = self._answers(fields.PREDICTION, at, inverse=False)
         solutions = self._answers(fields.SOLUTION, targets, inverse=True)
         for subject, literals, x, extrapolated in (
@@ -95,6 +99,6 @@ class Lines(NamedTuple):
         ):
             for question, fit in np.argwhere((extrapolated == 1) & np.isfinite(x)).tolist():
                 if warnings is not None and not errors[fit]:
-                    asked = f"{subject} {literals[question].text}"
+                    asked = f"{subject} {literals.values[question]}"
                     warnings[fit].append(self._extrapolation(asked, x[question, fit], fit))
         return predictions, solutions

@@ -4,19 +4,26 @@ import math
 import operator
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 import numpy as np
 
-from slr_cli import instants
+from slr_cli import fields
 from slr_cli.analysis.field_selection import type_of_field
-from slr_cli.arrays import Array, Bools
-from slr_cli.errors import UsageError
+from slr_cli.analysis.questions import Lines
+from slr_cli.arrays import Array, Bools, Floats, Ints
+from slr_cli.errors import InputError, UsageError
 from slr_cli.fields import BOOLEAN, P_VALUE, TEXT, X_VALUE, FieldType, plain_values
 from slr_cli.options.fit_options import FitOptions
+from slr_cli.reading.values.literals import Literals
+from slr_cli.reading.values.numbers import NumberStyle
+from slr_cli.reading.values.parse import Style
+from slr_cli.reading.values.units import DIVISORS
 from slr_cli.result import Results
 
 MOST_NAMED = 20
+BOOLEANS = {"false": "0", "true": "1"}
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -28,62 +35,81 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-class Requirement(NamedTuple):
-    text: str
-    field: str
-    field_type: FieldType
-    operator: str
-    value: float | str
-    is_date: bool = False
+PLAIN = NumberStyle()
 
-    @staticmethod
-    def read(text: str, options: FitOptions) -> "Requirement":
+
+def _style_of(field_type: FieldType, lines: Lines, fit: int) -> Style:
+    """The style of the column in whose units the field is."""
+    x, y = lines.x_styles[fit], lines.y_styles[fit]
+    x_axis, y_is_plain = lines.x_axes[fit], lines.model.y_axis.is_linear
+    return {
+        fields.X_VALUE: x,
+        fields.Y_VALUE: y,
+        fields.X_COORDINATE: x if x_axis.is_linear and not x_axis.holds_instants else PLAIN,
+        fields.Y_COORDINATE: y if y_is_plain else PLAIN,
+        fields.SLOPE: y if y_is_plain and x.written_in not in DIVISORS else PLAIN,
+    }.get(field_type, PLAIN)
+
+
+class Requirement:
+    def __init__(self, text: str, options: FitOptions) -> None:
         parts = re.fullmatch(f"(.*?)({'|'.join(COMPARISONS)})(.*)", text)
         if not parts:
             raise UsageError(f"--require takes FIELD OP VALUE in quotes, as in 'r_squared>0.9', not '{text}'")
-        field, comparison, value = (part.strip() for part in parts.groups())
-        found = Requirement(text, field, type_of_field(field, options), comparison, value.strip("'\""))
-        if found.field_type is TEXT:
-            if comparison not in ("=", "==", "!="):
-                raise UsageError(f"{field} is text, so --require can only compare it with == or !=")
-            return found
-        try:
-            if found.field_type is BOOLEAN:
-                return found._replace(value=["false", "true"].index(value.lower()))
-            if found.field_type is X_VALUE and re.match(r"\d{4}-\d\d-", value):
-                return found._replace(value=instants.from_iso(value), is_date=True)
-            if math.isfinite(float(value)):
-                return found._replace(value=float(value))
-        except (ValueError, OverflowError):
-            pass
-        needed = {BOOLEAN: "true or false", X_VALUE: "a number or an ISO date"}.get(found.field_type, "a number")
-        raise UsageError(f"--require compares {field} with {needed}, not '{value}'")
-
-    def holds(self, values: Array, holds_instants: Bools) -> Bools:
-        compare = COMPARISONS[self.operator]
+        self.text, self.field, self.value = text, parts[1].strip(), parts[3].strip().strip("'\"")
+        self.field_type, self.compare = type_of_field(self.field, options), COMPARISONS[parts[2]]
         if self.field_type is TEXT:
-            return np.array([isinstance(value, str) and compare(value, self.value) for value in values], bool)
+            if self.compare not in (operator.eq, operator.ne):
+                raise UsageError(f"{self.field} is text, so --require can only compare it with == or !=")
+            return
+        if self.field_type is BOOLEAN:
+            if self.value.lower() not in BOOLEANS:
+                raise UsageError(f"--require compares {self.field} with true or false, not '{self.value}'")
+            self.value = BOOLEANS[self.value.lower()]
+        may_be_time = self.field_type in (X_VALUE, fields.X_COORDINATE)
+        self._literal = Literals(f"--require {self.field}:", [self.value], options, may_be_time)
+
+    def _limits(self, lines: Lines, is_ok: Bools) -> Floats:
+        """The value as each fit's column reads it; NaN for a number against a date, or the other way round."""
+
+        @cache
+        def read(style: Style) -> float:
+            try:
+                return float(self._literal.read(style).numbers[0])
+            except InputError as error:
+                if isinstance(style, NumberStyle) and math.isfinite(self._literal.as_plain_numbers()[0]):
+                    raise UsageError(str(error)) from error
+                return math.nan
+
+        return np.array(
+            [read(_style_of(self.field_type, lines, fit)) if ok else np.nan for fit, ok in enumerate(is_ok)]
+        )
+
+    def holds(self, values: Array, fits: Ints, lines: Lines, is_ok: Bools) -> Bools:
+        """For these values of the field, each of one of the fits."""
+        if self.field_type is TEXT:
+            return np.array([isinstance(value, str) and self.compare(value, self.value) for value in values], bool)
         if self.field_type is P_VALUE:
             values = np.where(values == 0, 5e-324, values)  # below the range of float64, but still above 0
-        is_date = holds_instants & (self.field_type is X_VALUE)
-        holds: Bools = compare(values, self.value) & ~np.isnan(values) & (is_date == self.is_date)
+        limits = self._limits(lines, is_ok)[fits]
+        holds: Bools = self.compare(values, limits) & ~np.isnan(values + limits)
         return holds
 
 
-def unmet(results: Results, requirements: Sequence[Requirement]) -> list[str]:
+def unmet(results: Results, lines: Lines, requirements: Sequence[Requirement]) -> list[str]:
     """A line for each fit and question for which a requirement does not hold."""
-    flat, lines = results.flattened(), []
+    flat, failures = results.flattened(), []
     for requirement in requirements:
         text, name = requirement.text, requirement.field
         values = flat.column(name, requirement.field_type)
         applies = results.is_ok[flat.fits] & flat.is_asked.get(name, True)
-        failed = np.flatnonzero(applies & ~requirement.holds(values, flat.holds_instants))
+        failed = np.flatnonzero(applies & ~requirement.holds(values, flat.fits, lines, results.is_ok))
         named = failed[:MOST_NAMED]
         found = plain_values(requirement.field_type, values[named], flat.holds_instants[named])
         for row, value in zip(named, found, strict=True):
             if value is None:
                 value = "below 1e-308" if values[row] == 0 else "undefined"
-            lines.append(f"{results.titles[flat.fits[row]]}: {text} does not hold: {name} is {value}")
+            failures.append(f"{results.titles[flat.fits[row]]}: {text} does not hold: {name} is {value}")
         if len(failed) > MOST_NAMED:
-            lines.append(f"{text} fails {len(failed) - MOST_NAMED:,} more times")
-    return lines
+            failures.append(f"{text} fails {len(failed) - MOST_NAMED:,} more times")
+    return failures

@@ -12,7 +12,7 @@ from slr_cli.arrays import Columns, Ints, finite
 from slr_cli.core.checks.influence import Influence
 from slr_cli.core.folds import TRAINING
 from slr_cli.core.rows import Block
-from slr_cli.data.loaded_file import LoadedFile, selection_for
+from slr_cli.data.loaded_file import LoadedFile
 from slr_cli.errors import InputError
 from slr_cli.fields import TEXT, numbers
 from slr_cli.progress import Progress
@@ -73,7 +73,7 @@ def residual_rows(analysis: Analysis, progress: Progress) -> Iterator[RowTable]:
     names_source = len(options.inputs) > 1
 
     def reopened(file: LoadedFile) -> AbstractContextManager[Reader]:
-        return open_table(file.source, selection_for(options), options, progress, copies_rows=True)
+        return open_table(file.source, file.selection, options, progress, copies_rows=True)
 
     def blocks_of(file: LoadedFile, reader: Reader) -> Iterator[RowBlock]:
         for cells in map(reader.split, reader.chunks):

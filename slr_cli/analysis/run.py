@@ -45,6 +45,8 @@ def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysi
     findings = examine(training, least_squares)
     estimator = estimator_of(model)
     estimate = estimator.estimate(training, least_squares)
+    line = estimate.line._replace(next_day_before=np.array([group.next_day_before for group in data.groups]))
+    estimate = estimate._replace(line=line)
     x_styles, y_styles = [each.file.x.style for each in data.groups], [each.file.y.style for each in data.groups]
     return Analysis(
         options=options,
@@ -76,10 +78,12 @@ def _results(analysis: Analysis, questions: Questions, extras: Sequence[Extra]) 
     table.add_time(analysis.lines)
     for extra in extras:
         table.add(extra.fields, extra.compute(analysis) if table.is_ok.any() else None)
+    table.add(fields.LAST, {"n_excluded": analysis.data.excluded_counts()})
     held_out = analysis.whole.moments.n - analysis.fit.n
     results = table.results(analysis.lines, estimator, predictions, solutions, warnings, analysis.data.titles)._replace(
         has_metrics=True,
         notes=["; ".join(dict.fromkeys(file.note for file, _ in each.shares if file.note)) for each in groups],
+        excluded_count=sum(file.account.excluded_count for file in analysis.data.files if not file.error),
         held_out=held_out if held_out.any() else None,
     )
     if not table.is_ok.any():

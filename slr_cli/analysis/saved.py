@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,18 +10,22 @@ import numpy as np
 from slr_cli import instants
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.analysis.questions import Lines
-from slr_cli.core.axes import DATES, Axis, FitAxes, OffsetValues
+from slr_cli.core.axes import DATES, ELAPSED, Axis, FitAxes, OffsetValues
 from slr_cli.core.estimators import ESTIMATORS
 from slr_cli.core.estimators.standard_errors import STANDARD_ERRORS
 from slr_cli.core.line import FittedLine
 from slr_cli.core.model import LOGS, ModelOptions
 from slr_cli.core.rows import pick
+from slr_cli.data.loaded_file import Variable
 from slr_cli.errors import InputError
 from slr_cli.reading.rows.groups import Label
 from slr_cli.reading.values.dates import ISO, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
+from slr_cli.reading.values.parse import Style
+from slr_cli.reading.values.times import TimeStyle
 
-FORMAT, VERSION = "slr-model", 1
+FORMAT, VERSION = "slr-model", 2
+VERSION_1_UNITS = (None, "second", "minute", "hour", "day", "week", "year")
 CHOICES: dict[str, tuple[Any, ...]] = {
     "log": (None, *LOGS),
     "method": tuple(ESTIMATORS),
@@ -29,14 +34,31 @@ CHOICES: dict[str, tuple[Any, ...]] = {
 }
 NEVER_NEGATIVE = {"pivot_se", "slope_se", "noise", "df"}
 MAY_BE_NULL = {"pivot", *NEVER_NEGATIVE}
-OPTIONAL = ("slope_low", "slope_high", "intercept_low", "intercept_high")  # these hold at the model's level only
+OWN_INTERVALS = ("slope_low", "slope_high", "intercept_low", "intercept_high")  # these hold at the model's level only
+OPTIONAL = (*OWN_INTERVALS, "next_day_before")
 FROM_THE_AXIS = {"x_unit", "x_zero"}
 NUMBERS = [name for name in FittedLine._fields if name not in FROM_THE_AXIS]
+
+
+KEYS = {"format", "version", "x", "y", "written_in", "by", *ModelOptions._fields, "x_unit", "fits"}
+KEYS |= {"x_is_elapsed", "x_clock", "has_mixed_units"}
 
 
 class SavedColumn(NamedTuple):
     selector: str
     written_in: str  # the currency or unit in its cells
+    is_mixed: bool  # they had other units of its family too
+    clock: str | None = None  # the selector of the times of day that go with its dates
+
+    @staticmethod
+    def of(variable: Variable) -> "SavedColumn":
+        is_mixed = isinstance(variable.style, NumberStyle) and variable.style.is_mixed
+        return SavedColumn(variable.selector, variable.style.written_in, is_mixed, variable.clock)
+
+    def style(self, axis: Axis) -> Style:
+        if axis.holds_instants:
+            return DateStyle(ISO)
+        return TimeStyle(axis.unit_name) if axis.unit_name else NumberStyle.as_saved(self.written_in, self.is_mixed)
 
 
 class SavedModel(NamedTuple):
@@ -56,8 +78,8 @@ class SavedModel(NamedTuple):
         groups = [analysis.data.groups[fit] for fit in kept]
         file, model = groups[0].file, analysis.options.model
         return SavedModel(
-            x=SavedColumn(file.x.selector, file.x.style.written_in),
-            y=SavedColumn(file.y.selector, file.y.style.written_in),
+            x=SavedColumn.of(file.x),
+            y=SavedColumn.of(file.y),
             x_axis=file.x.axis,
             by=tuple(analysis.options.by),
             options=model._replace(weights=file.weight_selector or model.weights),
@@ -69,16 +91,27 @@ class SavedModel(NamedTuple):
     def at_level(self, level: float | None) -> "SavedModel":
         if level is None or level == self.options.level:
             return self
-        unknown = dict.fromkeys(OPTIONAL, np.full(len(self.labels), np.nan))
+        unknown = dict.fromkeys(OWN_INTERVALS, np.full(len(self.labels), np.nan))
         return self._replace(options=self.options._replace(level=level), line=self.line._replace(**unknown))
 
     @property
     def lines(self) -> Lines:
-        count = len(self.labels)
-        x_style = DateStyle(ISO) if self.x_axis.holds_instants else NumberStyle()
-        return Lines(
-            self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [NumberStyle()] * count
-        )
+        count, x_style, y_style = len(self.labels), self.x.style(self.x_axis), self.y.style(self.options.y_axis)
+        return Lines(self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [y_style] * count)
+
+    def _version_2_entries(self) -> dict[str, Any]:
+        entries = {
+            "x_is_elapsed": self.x_axis.is_time and not self.x_axis.holds_instants,
+            "x_clock": self.x.clock,
+            "has_mixed_units": (self.x.is_mixed or self.y.is_mixed) and [self.x.is_mixed, self.y.is_mixed],
+        }
+        return {key: value for key, value in entries.items() if value}
+
+    def _version(self) -> int:
+        """The oldest that holds this model."""
+        selectors = self.x.selector, self.y.selector, *self.by, self.options.weights or ""
+        is_new = self._version_2_entries() or self.x_axis.unit_name not in VERSION_1_UNITS
+        return 2 if is_new or any(re.match(r"\$[1-9][0-9]*$|`", selector) for selector in selectors) else 1
 
     def _fit_to_json(self, fit: int) -> dict[str, Any]:
         entry: dict[str, Any] = {"group": self.labels[fit], "n": self.counts[fit]}
@@ -93,13 +126,14 @@ class SavedModel(NamedTuple):
     def to_json(self) -> bytes:
         document = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": self._version(),
             "x": self.x.selector,
             "y": self.y.selector,
             "written_in": [self.x.written_in, self.y.written_in],
             "by": self.by,
             **self.options._asdict(),
             "x_unit": self.x_axis.unit_name,
+            **self._version_2_entries(),
             "fits": [self._fit_to_json(fit) for fit in range(len(self.labels))],
         }
         return (json.dumps(document, indent=2) + "\n").encode()
@@ -149,7 +183,12 @@ def _line(fits: list[dict[str, Any]], axis: Axis) -> FittedLine:
 def _model(document: dict[str, Any]) -> SavedModel:
     options = _options(document)
     x_unit = _checked(document, "x_unit", document.get("x_unit") in (None, *DATES))
-    x_axis = DATES[x_unit] if x_unit else options.x_axis
+    document = {"x_is_elapsed": False, "x_clock": None, "has_mixed_units": [False, False]} | document
+    is_elapsed = _checked(document, "x_is_elapsed", document["x_is_elapsed"] in (True, False))
+    clock = _checked(document, "x_clock", isinstance(document["x_clock"], str | None))
+    pairs = [[x, y] for x in (True, False) for y in (True, False)]
+    x_is_mixed, y_is_mixed = _checked(document, "has_mixed_units", document["has_mixed_units"] in pairs)
+    x_axis = (ELAPSED if is_elapsed else DATES)[x_unit] if x_unit else options.x_axis
     x, y = (_checked(document, name, isinstance(document.get(name), str)) for name in "xy")
     x_written_in, y_written_in = _checked(document, "written_in", len(_texts(document, "written_in")) == 2)
     by, fits = _texts(document, "by"), document.get("fits")
@@ -157,8 +196,8 @@ def _model(document: dict[str, Any]) -> SavedModel:
     labels = [_texts(fit, "group") for fit in fits]
     _checked(document, "fits", {len(by)} == set(map(len, labels)) and len(set(labels)) == len(labels))
     return SavedModel(
-        x=SavedColumn(x, x_written_in),
-        y=SavedColumn(y, y_written_in),
+        x=SavedColumn(x, x_written_in, x_is_mixed, clock),
+        y=SavedColumn(y, y_written_in, y_is_mixed),
         x_axis=x_axis,
         by=by,
         options=options,
@@ -178,9 +217,10 @@ def load_model(path: str) -> SavedModel:
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise InputError(f"{path}: this is not an slr model; {again}")
         version = _checked(document, "version", type(document.get("version")) is int and document["version"] > 0)
-        if version > VERSION:
+        # From version 2 on, a new key may change the answers, so none is ignored.
+        if version > VERSION or (version > 1 and document.keys() - KEYS):
             raise InputError(
-                f"{path}: this model has format version {version}, from a newer slr; upgrade slr to read it"
+                f"{path}: this model is from a newer slr (format version {version}); upgrade slr to read it"
             )
         return _model(document)
     except OSError as error:

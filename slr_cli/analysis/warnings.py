@@ -6,10 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from slr_cli.analysis.fitting import Analysis
+from slr_cli.core.checks.influence import Influence
 from slr_cli.data.dataset import Dataset, FitGroup, Share
 from slr_cli.data.loaded_file import LoadedFile
 from slr_cli.data.tally import LINES_NAMED
 from slr_cli.reading.rows.groups import NO_LABEL
+from slr_cli.reading.rows.missing_marks import is_nines
 from slr_cli.result import Notice
 from slr_cli.wording import lines_in_words, plural, quoted
 
@@ -33,10 +35,16 @@ def _about_files(files: list[LoadedFile], group: FitGroup) -> list[Notice]:
     """What concerns every group of these files."""
     notices = _left_out([Share(file, NO_LABEL) for file in files], group, "left out of every group for lack of a label")
     for file in files:
-        if line := file.total_line:
-            place = group.in_file(f"{file.line_word} {line}", file)
-            message = f"The totals on {place} were left out; --keep-total fits that row too."
-            notices.append(Notice("total_row", message, line))
+        if summaries := file.account.summaries:
+            place = group.in_file(lines_in_words(file.line_word, summaries.lines, summaries.count), file)
+            message = f"The totals or means on {place} were left out; --keep-total fits them too."
+            notices.append(Notice("total_row", message, summaries.lines[0]))
+        if hidden := file.account.hidden:
+            place = group.in_file(lines_in_words(file.line_word, hidden.lines, hidden.count), file)
+            message = (
+                f"The fit includes {plural(hidden.count, 'hidden row')} ({place}); --exclude hidden leaves them out."
+            )
+            notices.append(Notice("hidden_rows", message, hidden.lines[0]))
     return notices
 
 
@@ -67,14 +75,27 @@ def _about_labels(data: Dataset) -> Addressed:
             yield from ((fit, Notice("similar_labels", f"{message} Spell them alike to join them.")) for fit in fits)
 
 
+def _nines(analysis: Analysis, rows: Influence) -> Iterator[str | None]:
+    """For each row, its y or x if that is a run of nines, such as 999."""
+    model, scaling = analysis.options.model, analysis.scaling
+    ys = model.y_axis.inverse(scaling.y.coordinates(rows.y, rows.group))
+    xs = model.x_axis.inverse(scaling.x.coordinates(rows.x, rows.group))
+    for values in zip(ys.tolist(), xs.tolist(), strict=True):
+        texts = (f"{value:.12g}" for value in values)
+        yield next((text for text in texts if is_nines(float(text))), None)
+
+
 def _about_outliers(analysis: Analysis) -> Addressed:
     outliers, is_influential = analysis.findings.outliers, analysis.findings.is_influential
     slopes = analysis.scaling.restore(analysis.findings.slope_without, x=-1, y=1)
-    rows = zip(outliers.group, outliers.place.tolist(), outliers.studentized, is_influential, strict=True)
-    for fit, place, t, decides in rows:
+    marks = _nines(analysis, outliers)
+    rows = zip(outliers.group, outliers.place.tolist(), outliers.studentized, is_influential, marks, strict=True)
+    for fit, place, t, decides, mark in rows:
         where, line = analysis.data.place_in_words(place, fit)
         where = where[0].upper() + where[1:]
         way_on = f"Check it; --exclude {line} leaves it out, and --method theil-sen resists it."
+        if mark:
+            way_on = f"If {mark} marks a missing value, use --na {mark}; --exclude {line} leaves out only this row."
         if not decides:
             distance = f"{abs(t):.3g} standard deviations" if abs(t) < 1e6 else "far"
             message = f"{where} lies {distance} {'above' if t > 0 else 'below'} the line of the other rows"

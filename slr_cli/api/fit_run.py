@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from slr_cli.analysis.field_selection import fields_to_get
+from slr_cli.analysis.questions import Lines
 from slr_cli.analysis.run import analyse
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.output.export.files import Outputs
@@ -20,13 +21,13 @@ if TYPE_CHECKING:
     from slr_cli.row_table import RowTable
 
 
-def _requirement_check(options: FitOptions) -> Callable[[Results], list[str]]:
+def _requirement_check(options: FitOptions) -> Callable[[Results, Lines], list[str]]:
     """Reads the requirements now, so that a mistake in one is found before the data are read."""
     if not options.require:
-        return lambda results: []
+        return lambda results, lines: []
     from slr_cli.analysis.requirements import Requirement, unmet
 
-    return partial(unmet, requirements=[Requirement.read(text, options) for text in options.require])
+    return partial(unmet, requirements=[Requirement(text, options) for text in options.require])
 
 
 class FitRun:
@@ -38,7 +39,9 @@ class FitRun:
         check_requirements = _requirement_check(options)
         outputs = stack.enter_context(Outputs(list(options.output_paths.values()), options.input_paths))
         self.analysis, self.results = analyse(options, stack, progress)
-        self.unmet = check_requirements(self.results)  # a line for each requirement that does not hold
+        self.unmet = check_requirements(
+            self.results, self.analysis.lines
+        )  # a line for each requirement that does not hold
         self.screen_picture: Picture | None = None
         self.notes: list[str] = []  # about the files
         if self.results.is_ok.any():

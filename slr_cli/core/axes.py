@@ -1,4 +1,4 @@
-"""What a column's values mean for the line: numbers, their logarithms, or dates.
+"""What a column's values mean for the line: numbers, their logarithms, dates or elapsed time.
 
 A value is what the user reads and types; for dates, microseconds since 1970. A coordinate is what the line is
 fitted to. An axis turns each into the other, and knows how its values are written.
@@ -52,6 +52,10 @@ class Axis:
 
     def is_outside_domain(self, values: Floats) -> Bools:
         return np.zeros(values.shape, bool)
+
+    def past_midnight(self, values: OffsetValues, next_day_before: Floats) -> OffsetValues:
+        """With a day added to the times of day that come after a fit's midnight."""
+        return values
 
     def as_reported(self, values: Floats, span: Floats) -> Floats:
         """Solutions without false precision, for data whose coordinates span this much."""
@@ -139,8 +143,69 @@ class DateAxis(Axis):
         return " to ".join(instants.to_datetime(end).isoformat(" ", precision) for end in (low, high))
 
 
+class MonthAxis(DateAxis):
+    """Dates on a calendar whose months are stretched to one length, so that monthly data step evenly."""
+
+    is_linear = False
+    MONTH = MICROSECONDS["month"]
+
+    @staticmethod
+    def _bounds(months: Floats) -> tuple[Floats, Floats]:
+        """The first instant and the length of each month, counted from January 1970."""
+        whole = np.nan_to_num(months).clip(-1e6, 1e6).astype(np.int64)
+        start, end = np.array([whole, whole + 1]).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64) * DAY
+        return start, end - start
+
+    def forward(self, values: OffsetValues) -> OffsetValues:
+        dates = values.rounded
+        days = np.floor(np.nan_to_num(dates) / DAY).astype(np.int64).astype("datetime64[D]")
+        months = days.astype("datetime64[M]").astype(np.int64).astype(float)
+        start, length = self._bounds(months)
+        return OffsetValues(0.0, months * self.MONTH + np.round((dates - start) / length * self.MONTH))
+
+    def inverse(self, coordinates: Floats) -> Floats:
+        months, rest = np.divmod(coordinates, self.MONTH)
+        start, length = self._bounds(months)
+        dates = start + np.round(rest / self.MONTH * length, -2)  # rounding undoes that of the stretch
+        return np.where(abs(months) < 1e6, dates, np.nan)
+
+
+class ElapsedAxis(Axis):
+    """Time counted from zero. Its values are numbers of the unit."""
+
+    holds = "times"
+    is_time = True
+    low_side, high_side = "before", "after"
+
+    def __init__(self, unit_name: str) -> None:
+        self.unit_name = unit_name
+        self.day = DAY / MICROSECONDS[unit_name]
+
+    def past_midnight(self, values: OffsetValues, next_day_before: Floats) -> OffsetValues:
+        times = values.rounded
+        return OffsetValues(0.0, np.where((times >= 0) & (times < next_day_before), times + self.day, times))
+
+    def term(self, name: str, zero: float | None = None) -> str:
+        return self.label(name) if zero is None else f"({self.label(name)})"
+
+    def label(self, name: str) -> str:
+        return f"{name} in {self.unit_name}s"
+
+    def write(self, value: float, digits: int = wording.DIGITS) -> str:
+        seconds = abs(value) / self.day * (DAY / SECOND)
+        if not seconds < 1e12:
+            return wording.brief(value, digits)
+        minutes, rest = divmod(round(seconds, 0 if seconds > 600 and digits < 10 else 6), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:09.6f}".rstrip("0").rstrip(".")
+        return f"-{clock}" if value < 0 else clock
+
+    def write_interval(self, low: float, high: float, digits: int = wording.DIGITS) -> str:
+        return wording.UNDEFINED if math.isnan(low + high) else f"{self.write(low)} to {self.write(high)}"
+
+
 NUMBERS, LOGARITHMS = Axis(), LogAxis()
-DATES = {unit_name: DateAxis(unit_name) for unit_name in MICROSECONDS}
+DATES = {name: MonthAxis(name) if name in ("month", "quarter") else DateAxis(name) for name in MICROSECONDS}
+ELAPSED = {name: ElapsedAxis(name) for name in MICROSECONDS}
 
 
 class FitAxes:

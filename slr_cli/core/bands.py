@@ -53,6 +53,7 @@ class Bands(NamedTuple):
     def predict(self, at: OffsetValues, weights: Floats | None = None) -> Answer:
         """y at these values of x, for observations of these weights."""
         line, inverse = self.line, self.model.y_axis.inverse
+        at = self.x_axis.past_midnight(at, line.next_day_before)
         u, noise = line.u_of(self.x_axis.forward(at)), self._noise(weights)
         if power := self.model.weight_power:
             noise = np.where(at.rounded != 0, noise * np.sqrt(at.rounded**power), np.nan)

@@ -32,6 +32,7 @@ class FittedLine(NamedTuple):
     slope_high: Floats
     intercept_low: Floats
     intercept_high: Floats
+    next_day_before: Floats  # if x is times of day that pass midnight, those below this are of the next day
 
     @property
     def reported_origin(self) -> Floats:

@@ -68,6 +68,9 @@ class GroupSlices(NamedTuple):
             return np.array([np.dot(first, second)])
         return self.sum(first * second)
 
+    def how_many(self, is_counted: Bools) -> Floats:
+        return self.sum(is_counted.astype(float))
+
     def min(self, values: Floats) -> Floats:
         return np.minimum.reduceat(values, self.starts)
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slr_cli.arrays import Floats
 from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Rows, merged
 from slr_cli.data.loaded_file import LINE_BITS, LoadedFile
-from slr_cli.data.pooling import pool
 from slr_cli.data.store import Store, StoredBlock
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.parallel import WORKERS, ordered_map
@@ -46,6 +46,11 @@ class FitGroup(NamedTuple):
         return sum(file.dropped.counts[number] for file, number in self.shares)
 
     @property
+    def next_day_before(self) -> float:
+        """If its times pass midnight, those below this are of the next day."""
+        return next((file.next_day_before[at] for file, at in self.shares if file.next_day_before is not None), np.nan)
+
+    @property
     def error(self) -> str | None:
         """What was wrong in reading its rows."""
         return next(filter(None, (file.error or file.faults.get(number) for file, number in self.shares)), None)
@@ -62,6 +67,15 @@ class Dataset(NamedTuple):
     moments: Moments
     files: list[LoadedFile]
     store: Store
+    is_pooled: bool
+
+    def excluded_counts(self) -> Floats:
+        """For each fit, the rows that were left out of its table on request."""
+        if self.is_pooled:
+            return np.full(
+                len(self.groups), float(sum(file.account.excluded_count for file in self.files if not file.error))
+            )
+        return np.array([group.file.account.excluded_count for group in self.groups], float)
 
     def place_in_words(self, place: int, fit: int) -> tuple[str, int]:
         """Such as "line 4", and the number alone."""
@@ -125,13 +139,24 @@ def _read_files(files: list[LoadedFile], store: Store, progress: Progress) -> No
     list(ordered_map(lambda file: file.read(store, progress, block_workers), files, file_workers))
 
 
+def _pooled(files: list[LoadedFile], store: Store, progress: Progress) -> str:
+    """Makes the files agree, and returns the pool's name."""
+    from slr_cli.data.pooling import pool, to_read_again
+
+    if again := list(to_read_again(files)):
+        _read_files(again, store, progress)
+    for file in again:
+        files[file.number] = file
+    return pool(files)
+
+
 def load_dataset(options: FitOptions, stack: ExitStack, progress: Progress) -> Dataset:
     """The rows can be passed over until the stack is closed."""
     store = stack.enter_context(closing(Store()))
-    sources = [source_of(each, stack if options.copies_rows else None) for each in options.inputs]
+    sources = [source_of(each, stack if options.copies_rows or options.pool else None) for each in options.inputs]
     files = [LoadedFile(source, number, options) for number, source in enumerate(sources)]
     _read_files(files, store, progress)
-    groups = _fit_groups(files, pool(files) if options.pool else None)
+    groups = _fit_groups(files, _pooled(files, store, progress) if options.pool else None)
     blocks = list(_coalesced(_numbered_by_fit(files, groups), store))
     return Dataset(
         groups=groups,
@@ -140,4 +165,5 @@ def load_dataset(options: FitOptions, stack: ExitStack, progress: Progress) -> D
         moments=merged(ordered_map(StoredBlock.moments, blocks), NO_ROWS, len(groups)),
         files=files,
         store=store,
+        is_pooled=options.pool,
     )

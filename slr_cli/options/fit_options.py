@@ -49,7 +49,7 @@ CONFLICTS = [
     Conflict(
         ["--per", "--date-format"],
         ["--no-intercept", "--log x", "--log xy", "--weights 1/x", "--weights 1/x2"],
-        "since the origin of dates is arbitrary",
+        "since x is then time, whose origin is arbitrary",
     ),
 ]
 
@@ -84,7 +84,7 @@ class FitOptions(QuestionOptions):
     )
     level: float | None = fraction("Model", "Confidence level of the intervals. Default: 0.95.")
     per: str | None = choice(
-        "Model", MICROSECONDS, f"With dates as x, the slope's unit: {', '.join(MICROSECONDS)}. Default: day.", "UNIT"
+        "Model", MICROSECONDS, f"With time as x, the slope's unit: {', '.join(MICROSECONDS)}. Default: day.", "UNIT"
     )
     scale: str | None = choice("Model", ("minmax",), "Also give the line with x and y scaled to 0-1.")
 

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from slr_cli.errors import UsageError
 from slr_cli.options.declaration import Options, choice, option, switch
 
-NO_DATES = "none"  # as --date-format
+NO_DATES, EPOCH = "none", "epoch"  # as --date-format
+HIDDEN = "hidden"  # as --exclude
+LAST_LINE = 10**15
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -35,21 +37,25 @@ def _encoding(flag: str, value: Any) -> str:
 
 
 def _date_format(flag: str, value: Any) -> str:
-    if value != NO_DATES and "%" not in str(value):
-        raise UsageError(f"{flag} takes strptime codes, as in '%d/%m/%Y', or 'none'")
+    if value not in (NO_DATES, EPOCH) and "%" not in str(value):
+        raise UsageError(f"{flag} takes strptime codes, as in '%d/%m/%Y', or 'epoch' or 'none'")
     return str(value)
 
 
 def _line_range(text: str) -> LineRange:
-    found = re.fullmatch(r"\s*([0-9]{1,15})\s*(?:-\s*([0-9]{1,15})\s*)?", text)
-    if not found or not 0 < int(found[1]) <= int(found[2] or found[1]):
-        raise UsageError(f"--exclude takes line numbers and ranges, as in 18,43,2-10; '{text}' is neither")
-    return LineRange(int(found[1]), int(found[2] or found[1]))
+    found = re.fullmatch(r"\s*([0-9]{1,15})\s*(?:(-)\s*([0-9]{1,15})?\s*)?", text)
+    lines = found and LineRange(int(found[1]), int(found[3] or (LAST_LINE if found[2] else found[1])))
+    if not lines or not 0 < lines.first <= lines.last:
+        raise UsageError(
+            f"--exclude takes lines and ranges, as in 18,43,2-10,50-, or 'hidden'; '{text}' is none of them"
+        )
+    return lines
 
 
 def _lines(flag: str, value: Any) -> str:
     for part in str(value).split(","):
-        _line_range(part)
+        if part.strip().lower() != HIDDEN:
+            _line_range(part)
     return str(value)
 
 
@@ -62,15 +68,37 @@ class ReadOptions(Options):
     decimal: str | None = choice("Reading", (".", ","), "Decimal mark: '.' or ','.", "C")
     encoding: str | None = option("Reading", "NAME", "Text encoding, if not UTF-8, UTF-16 or Windows-1252.", _encoding)
     date_format: str | None = option(
-        "Reading", "FMT", "Format of dates in x, as in '%d/%m/%Y'; 'none' reads 20240301 as a number.", _date_format
+        "Reading",
+        "FMT",
+        "Format of dates in x, as in '%d/%m/%Y'; 'epoch' for time since 1970; 'none' reads 20240301 as a number.",
+        _date_format,
     )
-    na: Sequence[str] = option("Reading", "TEXT", "Another mark for a missing value.", is_repeatable=True)
+    na: Sequence[str] = option(
+        "Reading", "TEXT", "Another mark for a missing value; 'none' keeps -999 as a number.", is_repeatable=True
+    )
     skip_invalid: bool = switch("Reading", "Drop rows with unreadable cells instead of stopping.")
     exclude: Sequence[str | int] = option(
-        "Reading", "LINES", "Read as if these lines were absent: 18,43,2-10.", _lines, is_repeatable=True
+        "Reading",
+        "LINES",
+        "Read as if these lines were absent: 18,43,2-10,50-, or a workbook's 'hidden' rows.",
+        _lines,
+        is_repeatable=True,
     )
-    keep_total: bool = switch("Reading", "Keep a last row that is the sum of those above it.")
+    keep_total: bool = switch("Reading", "Fit rows that look like totals or means too.")
+
+    @cached_property
+    def _exclusions(self) -> list[str]:
+        return [part.strip().lower() for text in self.exclude for part in str(text).split(",")]
 
     @cached_property
     def excluded_lines(self) -> list[LineRange]:
-        return [_line_range(part) for text in self.exclude for part in str(text).split(",")]
+        return [_line_range(part) for part in self._exclusions if part != HIDDEN]
+
+    @property
+    def excludes_hidden(self) -> bool:
+        return HIDDEN in self._exclusions
+
+    @property
+    def keeps_nines(self) -> bool:
+        """Whether numbers such as -999 are to be fitted, though they look like marks of missing values."""
+        return "none" in map(str.lower, self.na)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from slr_cli.output.screen.headings import source_in_words
 from slr_cli.result import Results
 from slr_cli.wording import plural
 
@@ -18,7 +17,7 @@ def warning_lines(results: Results) -> list[str]:
             messages.setdefault((results.columns["source"][fit], notice.message), []).append(fit)
     lines = []
     for (_, message), fits in list(messages.items())[:MOST_WARNINGS]:
-        titles = ", ".join(source_in_words(results.titles[fit]) for fit in fits[:FITS_NAMED])
+        titles = ", ".join(results.titles[fit] for fit in fits[:FITS_NAMED])
         more = f" and {len(fits) - FITS_NAMED:,} more" if len(fits) > FITS_NAMED else ""
         lines.append(f"{titles}{more}: {message}")
     if len(messages) > MOST_WARNINGS:
@@ -33,7 +32,7 @@ def note_lines(results: Results) -> list[str]:
     sources: dict[str, dict[str, None]] = {}
     for note, source in zip(results.notes, results.columns["source"], strict=False):
         if note:
-            sources.setdefault(note, {})[source_in_words(source)] = None
+            sources.setdefault(note, {})[source] = None
     return [
         f"{next(iter(names)) if len(names) == 1 else plural(len(names), 'file')} read with: {note}"
         for note, names in sources.items()

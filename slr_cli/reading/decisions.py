@@ -1,45 +1,64 @@
 """Says what was decided in reading a table, where it was not the plain case."""
 
-from slr_cli.reading.rows.classify import RowClassifier
+from slr_cli.options.read_options import EPOCH
+from slr_cli.reading.reader import ChosenColumn, Reader
+from slr_cli.reading.rows.account import RowAccount
 from slr_cli.reading.values.dates import EIGHT_DIGITS, ISO, DateStyle
-from slr_cli.reading.values.parse import Style
+from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.wording import lines_in_words, listing, plural, quoted
 
+TICKS = {1e6: "seconds", 1e3: "ms", 1.0: "µs", 1e-3: "ns"}
 
-def _style_note(name: str, style: Style) -> list[str]:
-    if isinstance(style, DateStyle):
-        if style.family == EIGHT_DIGITS:
-            return [f"{name} as YYYYMMDD dates"]
-        if style.is_given or style.family.startswith(ISO):
-            return []
-        if style.rival:
-            return []
-        day, month = style.family.find("%d"), style.family.find("%m")
-        is_year_last = not style.family.lower().startswith("%y") and min(day, month) >= 0
-        return [f"{'day' if day < month else 'month'}-first dates" if is_year_last else f"dates as {style.family}"]
+
+def _about_dates(name: str, style: DateStyle) -> list[str]:
+    if style.family == EIGHT_DIGITS:
+        return [f"{name} as YYYYMMDD dates"]
+    if style.family == EPOCH:
+        return [f"{name} as {TICKS[style.tick]} since 1970"]
+    if style.is_given or style.rival or style.family.startswith((ISO, "%Y%m%d")):
+        return []
+    if "%q" in style.family:
+        return ["quarters as their first days"]
+    day, month = style.family.find("%d"), style.family.find("%m")
+    is_year_last = not style.family.lower().startswith("%y") and min(day, month) >= 0
+    return [f"{'day' if day < month else 'month'}-first dates" if is_year_last else f"dates as {style.family}"]
+
+
+def _about_numbers(name: str, style: NumberStyle) -> list[str]:
     notes = ["decimal comma"] if style.mark == "," and style.is_proven else []
-    if style.unit:
+    if style.is_mixed:
+        notes.append(f"{name} converted to {style.written_in}")
+    elif style.unit:
         notes.append(f"{name} as a fraction (12% is 0.12)" if style.unit == "%" else f"{name} in {style.unit}")
     return notes
 
 
-def decisions(classifier: RowClassifier) -> list[str]:
-    reader, table = classifier.reader, classifier.reader.table
-    grid, layout = table.grid, table.layout
+def _about_column(column: ChosenColumn) -> list[str]:
+    if isinstance(column.style, NumberStyle):
+        return _about_numbers(column.name, column.style)
+    notes = _about_dates(column.name, column.style) if isinstance(column.style, DateStyle) else []
+    return [*notes, f"{column.name} with the times of day in {column.clock.name}"] if column.clock else notes
+
+
+def decisions(reader: Reader, account: RowAccount) -> list[str]:
+    table, word, layout = reader.table, reader.grid.line_word, reader.table.layout
     notes = []
     if table.sheet_count > 1:
-        others = f" (also fitting: {listing(list(table.other_sheets))})" if table.other_sheets else ""
-        notes.append(f"sheet {quoted(str(grid.sheet))}{others}")
+        others = f" (also fitting: {listing(table.other_sheets)})" if table.other_sheets else ""
+        notes.append(f"sheet {quoted(str(reader.grid.sheet))}{others}")
     if layout.header is None:
-        notes.append(f"no header, data from {grid.line_word} {layout.first_line}" if layout.title_rows else "no header")
+        notes.append(f"no header, data from {word} {layout.first_line}" if layout.title_rows else "no header")
     elif layout.title_rows:
-        notes.append(f"header on {grid.line_word} {layout.header.line}")
+        notes.append(f"header on {word} {layout.header.line}")
     if layout.has_row_names:
         notes.append("row names in the first field")
+    if layout.lacks_a_name:
+        notes.append("a header that is one name short")
     for column in reader.columns:
-        notes += _style_note(column.name, column.style)
-    if classifier.note_count:
-        lines = lines_in_words(grid.line_word, classifier.note_lines, classifier.note_count)
-        many = f"{plural(classifier.note_count, 'row')} without values: " if classifier.note_count > 10 else ""
-        notes.append(f"passed over {many}{lines}")
+        notes += _about_column(column)
+    if passed := account.notes:
+        many = f"{plural(passed.count, 'row')} without values: " if passed.count > len(passed.lines) else ""
+        notes.append(f"passed over {many}{lines_in_words(word, passed.lines, passed.count)}")
+    if account.cut_line:
+        notes.append(f"{word} {account.cut_line} is cut off")
     return list(dict.fromkeys(notes))

@@ -2,6 +2,7 @@
 
 BLOCK_BYTES = 1 << 20  # a block of text fits in a core's cache
 BLOCK_ROWS = 1 << 16
+OPENING_ROWS, OPENING_BYTES = 20_000, 16 << 20  # a column's style is decided from this much
 HEAD_ROWS = 1_000  # the header must be among this many non-blank rows
 RECORD_BYTES = 16 << 20
 COLUMNS = 20_000

@@ -52,7 +52,8 @@ def test_a_model_of_version_1_still_opens(slr):
     [
         (lambda text: text[:60], "cut off"),
         (lambda text: FIVE, "not an slr model"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer slr"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer slr"),
+        (lambda text: text.replace('"version": 1', '"version": 2, "z": 1'), "newer slr"),
         (lambda text: text.replace('"slope": ', '"slope": NaN, "old": '), "'slope'"),
         (lambda text: text.replace('"noise": ', '"noise": -'), "'noise'"),
         (lambda text: text.replace('"log": null', '"log": "z"'), "'log'"),

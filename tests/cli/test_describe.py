@@ -24,9 +24,9 @@ def test_kinds_counts_and_statistics(slr, small_blocks):
 
 
 def test_the_sheet_and_the_totals_are_named(slr):
-    rows = [["x", "y"], *([*map(int, row.split(","))] for row in FIVE.split()[1:]), [15, 30]]
+    rows = [["x", "y"], *([*map(int, row.split(","))] for row in FIVE.split()[1:]), ["Total", 30]]
     ran = slr("describe", slr.write(WRITERS["xlsx"](rows)))
-    assert "sheet 'data'; header on row 1; totals on row 7 left out" in ran.out
+    assert "sheet 'data'; header on row 1; totals or means on row 7 left out" in ran.out
     assert ["2", "y", "6", "8.5", "3", "10"] in rows_of(ran.out)
 
 

@@ -3,6 +3,8 @@
 import gzip
 import os
 import random
+import re
+import shlex
 from decimal import Decimal
 
 import pytest
@@ -32,7 +34,7 @@ def random_file(choose, xs, ys):
     dropped = choose.randrange(3)
     for _ in range(dropped):
         rows.insert(choose.randrange(len(rows)), [rows[-1][0], choose.choice(["NA", "#N/A", "."])])
-    units = [["(s)", "(m)", "(text)"]] * choose.randrange(2)
+    units = choose.sample([["(s)", "(m)", "(text)"], ["---", "---", "---"]], choose.randrange(3))
     rows = [
         choose.choice([["x", "y", "note"], ["X", "Y", "Note"]]),
         *units,
@@ -46,7 +48,7 @@ def random_file(choose, xs, ys):
 
     lines = [delimiter.join(written(row[at]) for at in order) + "\n" * (choose.random() < 0.1) for row in rows]
     lines[:0] = choose.sample(["A title, of sorts", "# a comment", "", "Issued 2024-01-01"], choose.randrange(3))
-    lines += choose.sample(["Source: made up", "", "# the end"], choose.randrange(3))
+    lines += choose.sample(["Source: made up", "", "# the end", f"\nslope{delimiter}2"], choose.randrange(3))
     text = "\n".join(lines).replace("\n", choose.choice(["\n", "\r\n", "\r"]))
     encoding = choose.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
     return choose.choice([bytes, gzip.compress])(text.encode(encoding)), dropped, encoding
@@ -59,8 +61,66 @@ def test_any_mix_of_forms_gives_the_clean_answer(slr, small_blocks, seed):
     xs, ys = ([Decimal(choose.randrange(-(10**7), 10**7)).scaleb(-2) for _ in range(n)] for _ in "xy")
     content, dropped, encoding = random_file(choose, xs, ys)
     if encoding == "utf-8":
-        small_blocks(choose.choice([700, 1 << 20]))
+        small_blocks(choose.choice([20, 700, 1 << 20]))
     assert_fields(slr.fit(content, *XY), exact_line(xs, ys) | {"n": n, "n_dropped": dropped})
+
+
+def untidy_table(choose):
+    """The text, and the x and y of the rows that its author means."""
+    sections = [
+        [(choose.randrange(1, 999), choose.randrange(1, 999)) for _ in range(choose.randrange(3, 7))] for _ in "abc"
+    ]
+    rows = [row for section in sections for row in section]
+
+    def summary(label, rows, divisor=1):
+        return "{},{:.6g},{:.6g}".format(label, *(sum(column) / divisor for column in zip(*rows, strict=True)))
+
+    above, below = choose.choice([(0, 0), (0, 1), (0, 1), (0, 2), (1, 0)])
+    lines = choose.sample(["Report", "", "Serial number,1234"], choose.randrange(3)) + ["item,x,y"]
+    flaws = ["a,7,ND", "a,about 7,7", "\na,7,ND", "item,x,y", "# a remark", "", "a,7,-9999", "a,7,NA", "\0" * 9]
+    for section in sections:
+        body = [f"a,{x},{y}" for x, y in section]
+        if choose.random() < 0.3:
+            flaw = choose.choice(flaws)
+            body.insert(choose.randrange(1, len(body)), flaw)
+        lines += [summary("Subtotal", section)] * above + body
+        lines += [summary("Subtotal", section), summary("Average", section, len(section))][:below]
+    lines += choose.choice(
+        [
+            [],
+            [summary("Total", rows), summary("Average", rows, len(rows))],
+            ["", summary("Grand total", rows)],
+            [summary("Mean", rows, len(rows)), "SD,250,260"],
+            ["", "item,x,height", "a,1,2", "a,3,5"],
+            ["", ",slope,2.5", ",intercept,12"],
+            ["a;1;2", "a;3;5", "a;4;6"],
+        ][: 1 if above else None]
+    )
+    return "\n".join(lines) + choose.choice(["\n", "\n", "\na,7"]), *zip(*rows, strict=True)
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_the_outcome_never_depends_on_where_a_block_ends(slr, small_blocks, seed):
+    choose = random.Random(seed)
+    path, flags = slr.write(untidy_table(choose)[0]), choose.choice([[], ["--skip-invalid"], ["--exclude", 8]])
+    whole = slr("fit", path, *XY, *flags, "--get", "n,n_dropped,n_excluded,x_min,x_max,warnings")
+    small_blocks(choose.randrange(8, 60))
+    assert slr("fit", path, *XY, *flags, "--get", "n,n_dropped,n_excluded,x_min,x_max,warnings") == whole
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_following_the_first_advice_gives_the_clean_line(slr, seed):
+    text, xs, ys = untidy_table(random.Random(seed))
+    flags = [*XY]
+    for _ in range(12):
+        [record] = slr.fits(text, *flags)
+        if record["status"] == "ok":
+            break
+        advice = re.search(
+            r"--exclude [\d,-]*[\d-]|--na (?:'[^']*'|\S+)|--skip-invalid|--keep-total", record["message"]
+        )
+        flags += shlex.split(advice[0])
+    assert_fields(record, exact_line(xs, ys) | {"n": len(xs)})
 
 
 @pytest.mark.parametrize("format", WRITERS)

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import json
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -30,6 +31,26 @@ def book(**sheets):
         for row in rows:
             sheet.append(row)
     return workbook
+
+
+def edited(archive, member, old, new):
+    def save(to):
+        with zipfile.ZipFile(io.BytesIO(archive)) as source, zipfile.ZipFile(to, "w") as target:
+            assert old in source.read(member)
+            for name in source.namelist():
+                target.writestr(name, source.read(name).replace(old, new) if name == member else source.read(name))
+
+    return saved(save)
+
+
+def with_formulas(rows):
+    """A workbook in which each pair among the cells is a formula and its value."""
+    pairs = [cell for row in rows for cell in row if isinstance(cell, tuple)]
+    content = saved(book(data=[[f"={cell[0]}" if cell in pairs else cell for cell in row] for row in rows]).save)
+    for formula, value in pairs:
+        start = f"<f>{formula}</f>".encode()
+        content = edited(content, "xl/worksheets/sheet1.xml", start + b"<v />", start + b"<v>%r</v>" % value)
+    return content
 
 
 def xls(rows):

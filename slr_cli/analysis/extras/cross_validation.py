@@ -9,12 +9,12 @@ from slr_cli.arrays import Columns, Floats
 from slr_cli.core.folds import errors_on, with_folds
 from slr_cli.core.rows import Block
 from slr_cli.document import Addition, MetricsColumn, Overview, OverviewColumn
-from slr_cli.fields import COUNT, numbers
+from slr_cli.fields import COUNT, error_metrics
 from slr_cli.result import Results
 
 
 class CrossValidation(Extra):
-    fields = {"cv_folds": COUNT} | numbers("cv_mse", "cv_rmse", "cv_mae", "cv_r_squared")
+    fields = {"cv_folds": COUNT} | error_metrics("cv_")
 
     @property
     def fold_count(self) -> int:

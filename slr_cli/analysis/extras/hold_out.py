@@ -10,14 +10,14 @@ from slr_cli.core.folds import TEST, TRAINING, errors_on, only_fold, with_folds
 from slr_cli.core.moments import moments_of
 from slr_cli.core.rows import Block
 from slr_cli.document import Addition, MetricsColumn, Overview, OverviewColumn
-from slr_cli.fields import COUNT, TEXT, numbers
+from slr_cli.fields import COUNT, TEXT, error_metrics
 from slr_cli.result import Results
 
 SIDES = np.array(["train", "test"], object)
 
 
 class HoldOut(Extra):
-    fields = {"test_n": COUNT} | numbers("test_mse", "test_rmse", "test_mae", "test_r_squared")
+    fields = {"test_n": COUNT} | error_metrics("test_")
     row_fields = {"split": TEXT}
 
     def _sizes(self, n: int) -> list[int]:

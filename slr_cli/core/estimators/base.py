@@ -61,6 +61,7 @@ def fitted_line(fit: ScaledFit, uncertainty: Uncertainty, scaling: Scaling) -> F
         slope_high=undefined,
         intercept_low=undefined,
         intercept_high=undefined,
+        next_day_before=undefined,
     )
 
 

@@ -31,6 +31,8 @@ def title(results: Results) -> str:
 def subtitle(results: Results, curves_drawn: int) -> str:
     values, fits = results.first_fit().values, int(results.is_ok.sum())
     rows = plural(int(results.columns["n"][results.is_ok].sum()), "row" if results.held_out is None else "training row")
+    if results.excluded_count:
+        rows += f" ({results.excluded_count:,} excluded)"
     if fits > 1:
         first = f"{fits:,} fits" if curves_drawn == fits else f"{fits:,} fits (the first {curves_drawn} lines drawn)"
     else:

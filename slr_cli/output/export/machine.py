@@ -5,7 +5,7 @@ from typing import Any
 
 from slr_cli import arrow, instants
 from slr_cli.arrays import Columns
-from slr_cli.fields import TEXT, Fields, plain_values
+from slr_cli.fields import LAST, TEXT, Fields, plain_values
 from slr_cli.output.export import cells
 from slr_cli.parallel import ordered_map
 from slr_cli.result import FlatTable, Results
@@ -38,6 +38,7 @@ def _json_lines(results: Results) -> Iterator[bytes]:
         records = plain_records(results, batch)
         for record, warnings in zip(records, results.warnings[batch], strict=True):
             record["warnings"] = [notice._asdict() for notice in warnings]
+            record |= {name: record.pop(name) for name in LAST if name in record}
         yield "".join(json.dumps(record, allow_nan=False) + "\n" for record in records).encode()
 
 

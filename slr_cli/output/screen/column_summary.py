@@ -44,5 +44,5 @@ def description_sections(found: Description) -> list[Section]:
         ],
         [Table(["column", *["kind", "count", "missing", "unreadable"][:width]], kinds)],
         [Table(["column", "mean", "variance", "minimum", "maximum"], numbers)] if numbers else [],
-        [Paragraph(f"Warning: {column.problem}", "warning") for column in found.columns if column.problem],
+        [Paragraph(f"Warning: {problem}", "warning") for problem in found.problems],
     ]

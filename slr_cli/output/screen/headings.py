@@ -2,8 +2,10 @@
 
 import math
 
-from slr_cli.result import FitRecord
-from slr_cli.wording import brief
+import numpy as np
+
+from slr_cli.result import FitRecord, Results
+from slr_cli.wording import brief, count
 
 
 def equation(fit: FitRecord, has_intercept: bool, x_name: str, y_name: str) -> str:
@@ -23,6 +25,9 @@ def solved_for_y(fit: FitRecord) -> str:
     return f"{fit.values['y']} = {factor} × {growth}"
 
 
-def source_in_words(source: str) -> str:
-    files = source.split(" + ")
-    return f"{len(files):,} files pooled" if len(files) > 3 else source
+def left_out(results: Results) -> list[str]:
+    """How many rows were dropped, and how many excluded."""
+    if not results.has_metrics:
+        return []
+    dropped = f"{count(total) if (total := np.nansum(results.columns['n_dropped'])) else 'none'} dropped"
+    return [dropped, f"{results.excluded_count:,} excluded"] if results.excluded_count else [dropped]

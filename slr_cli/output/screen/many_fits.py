@@ -11,7 +11,7 @@ from slr_cli.core.axes import NUMBERS, Axis
 from slr_cli.core.model import ModelOptions
 from slr_cli.document import OverviewColumn, Paragraph, Section, Table
 from slr_cli.output.remarks import note_lines, warning_lines
-from slr_cli.output.screen.headings import source_in_words
+from slr_cli.output.screen.headings import left_out
 from slr_cli.result import FitRecord, Results
 from slr_cli.wording import number, plural
 
@@ -30,7 +30,7 @@ class _Tables:
         results, is_ok = self.results, self.results.is_ok
         failed = ["failed", *("" for _ in range(len(columns) - 1))]
         rows = [
-            [source_in_words(results.titles[fit]), *(cells if is_ok[fit] else failed)]
+            [results.titles[fit], *(cells if is_ok[fit] else failed)]
             for fit, cells in enumerate(zip(*columns.values(), strict=True))
         ]
         return Table(["", *columns], rows)
@@ -96,13 +96,11 @@ def _heading(results: Results, fit: FitRecord) -> Section:
     columns = results.columns
     x, y = (fit.values[name] if len({*columns[name][results.is_ok]}) == 1 else name for name in "xy")
     sources = set(columns["source"])
-    subject = source_in_words(sources.pop()) if len(sources) == 1 else plural(len(sources), "file")
+    subject = sources.pop() if len(sources) == 1 else plural(len(sources), "file")
     if results.by:
         subject += f" by {', '.join(results.by)}"
     counts = f"{subject}: {plural(int(results.is_ok.sum()), 'fit')} of {np.nansum(columns['n']):,.0f} rows"
-    if results.has_metrics:
-        counts += f", {wording.count(dropped) if (dropped := np.nansum(columns['n_dropped'])) else 'none'} dropped"
-    phrases = [counts, *results.estimator.phrases()]
+    phrases = [", ".join([counts, *left_out(results)]), *results.estimator.phrases()]
     if not results.model.has_intercept:
         phrases.append("R² is uncentred")
     return [

@@ -5,7 +5,7 @@ import math
 from slr_cli import wording
 from slr_cli.document import MetricsColumn, Paragraph, Section, Table
 from slr_cli.output.screen.answers import answer_sections
-from slr_cli.output.screen.headings import equation, solved_for_y, source_in_words
+from slr_cli.output.screen.headings import equation, left_out, solved_for_y
 from slr_cli.output.screen.layout import shortened
 from slr_cli.result import FitRecord, Results
 from slr_cli.wording import number, plural
@@ -15,10 +15,8 @@ LONGEST_NAME = 200
 
 def _row_counts(fit: FitRecord, results: Results) -> str:
     rows = plural(int(fit.values["n"]), "row")
-    counts = [f"{rows} used" if results.held_out is None else f"{rows} to train, {results.held_out[0]:,.0f} to test"]
-    if results.has_metrics:
-        counts.append(f"{wording.count(fit.values['n_dropped']) if fit.values['n_dropped'] else 'none'} dropped")
-    return ", ".join(counts)
+    used = f"{rows} used" if results.held_out is None else f"{rows} to train, {results.held_out[0]:,.0f} to test"
+    return ", ".join([used, *left_out(results)])
 
 
 def _heading(fit: FitRecord, results: Results) -> Section:
@@ -27,7 +25,7 @@ def _heading(fit: FitRecord, results: Results) -> Section:
     if not fit.y_axis.is_linear:
         section.append(Paragraph(f"that is, {solved_for_y(fit)}"))
     source, [title] = fit.values["source"], results.titles
-    subject = source_in_words(source) if title == source else f"{source_in_words(source)}, {title}"
+    subject = source if title == source else f"{source}, {title}"
     section.append(Paragraph("; ".join([f"{subject}: {_row_counts(fit, results)}", *results.estimator.phrases()])))
     return section + [Paragraph(f"Read with: {note}", "note") for note in results.notes if note]
 

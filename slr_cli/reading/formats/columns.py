@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from slr_cli import arrow
-from slr_cli.arrays import Array, Floats
+from slr_cli.arrays import Array, Floats, Ints
 from slr_cli.arrow import Arrow, Strings
 
 
@@ -28,8 +28,29 @@ class Column(ABC):
         """The cells as 64-bit values of this Arrow type, if Arrow takes every one as it stands."""
         return None
 
+    def text_of(self, rows: Ints) -> Strings:
+        return arrow.take(self.text, rows)
+
     def cell(self, row: int) -> str:
         return bytes(self.text[row].as_buffer()).decode(errors="replace")
+
+
+def _elapsed_text(durations: Arrow) -> Strings:
+    """As h:mm:ss, which is how the same times would stand in a text file."""
+    per_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[durations.type.unit]
+    ticks = arrow.to_numpy(durations, np.int64)
+    seconds, fraction = np.divmod(abs(ticks), per_second)
+
+    def digits(numbers: Ints, width: int = 0) -> Strings:
+        """Padded with zeros to this width, if there is one."""
+        text = arrow.cast(arrow.from_numpy(numbers + 10**width if width else numbers), pa.string())
+        return arrow.cut(text, 1, width + 1) if width else text
+
+    text = arrow.join([digits(seconds // 3600), digits(seconds // 60 % 60, 2), digits(seconds % 60, 2)], ":")
+    if fraction.any():
+        text = arrow.join([text, digits(fraction, len(str(per_second)) - 1)], ".")
+    text = arrow.where(ticks < 0, arrow.join([arrow.scalar("-"), text], ""), text)
+    return arrow.where(np.isnan(arrow.nulls_as_nan(np.zeros(len(ticks)), durations)), arrow.scalar(""), text)
 
 
 class ArrowColumn(Column):
@@ -41,6 +62,8 @@ class ArrowColumn(Column):
         array = self.array
         if pa.types.is_timestamp(array.type) and array.type.tz:
             array = array.view(pa.timestamp(array.type.unit))  # stored as UTC
+        if pa.types.is_duration(array.type):
+            return _elapsed_text(array)
         try:
             text = array if array.type == pa.string() else arrow.cast(array, pa.string())
         except pa.ArrowException:
@@ -100,5 +123,48 @@ class PythonColumn(Column):
         others = arrow.strings(["", *map(spell, values[~is_number])])
         return arrow.take(others, np.where(is_number, 0, (~is_number).cumsum())), numbers
 
+    def text_of(self, rows: Ints) -> Strings:
+        return arrow.strings([spell(self._values[row]) for row in rows.tolist()])
+
+    def cell(self, row: int) -> str:
+        return spell(self._values[row])
+
     def values(self) -> list[Any]:
         return self._values
+
+
+class _JoinedColumn(Column):
+    def __init__(self, pieces: list[tuple[Column, int, Ints]]) -> None:
+        self._pieces = pieces
+
+    @cached_property
+    def text(self) -> Strings:
+        return pa.concat_arrays([arrow.strings([]), *(column.text_of(rows) for column, _, rows in self._pieces)])
+
+    @cached_property
+    def _parts(self) -> tuple[Strings | None, Floats | None]:
+        parts = [(*column.parts(), rows) for column, _, rows in self._pieces]
+        texts = [arrow.strings([""] * len(rows)) if text is None else arrow.take(text, rows) for text, _, rows in parts]
+        numbers = [np.full(len(rows), np.nan) if stored is None else stored[rows] for _, stored, rows in parts]
+        if all(stored is None for _, stored, _ in parts):
+            return pa.concat_arrays([arrow.strings([]), *texts]), None
+        return pa.concat_arrays(texts) if any(text is not None for text, _, _ in parts) else None, np.concatenate(
+            numbers
+        )
+
+    def parts(self) -> tuple[Strings | None, Floats | None]:
+        return self._parts
+
+    def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
+        spelled, stored = self._parts
+        return arrow.try_cast(spelled, kind, translation) if stored is None else None
+
+    def values(self) -> list[Any]:
+        values: list[Any] = self.text.to_pylist()
+        return values
+
+
+def joined(pieces: list[tuple[Column, int, Ints]]) -> Column:
+    """Some rows of each of several columns, as one. Each piece is a column, its length, and the rows to take."""
+    is_one_whole = len(pieces) == 1 and all(length == len(rows) for _, length, rows in pieces)
+    return pieces[0][0] if is_one_whole else _JoinedColumn(pieces)

@@ -15,8 +15,8 @@ from slr_cli.arrow import Strings
 from slr_cli.reading import limits
 from slr_cli.reading.formats.columns import Column
 from slr_cli.reading.formats.grid import Cells, Fault, Grid, Layout, Row
-from slr_cli.reading.formats.lines import Chunk, from_line, not_text
-from slr_cli.reading.formats.quotes import whole_records
+from slr_cli.reading.formats.lines import Chunk, LineReader, from_line, not_text
+from slr_cli.reading.formats.quotes import ditto_marks, whole_records
 from slr_cli.reading.formats.tokenizer import FieldScan, tabs_for_gaps
 from slr_cli.reading.values.spelling import is_value
 from slr_cli.wording import plural
@@ -30,9 +30,10 @@ QUOTED_OR_WORD = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|(\S+)')
 class Text:
     """The lines of a file, with the first of them at hand."""
 
-    def __init__(self, chunks: Iterator[Chunk]) -> None:
+    def __init__(self, reader: LineReader) -> None:
+        self.reader = reader
         self.first: list[Chunk] = []
-        self.rest = chunks
+        self.rest = reader.chunks()
         self.lines: list[bytes] = []
         self.first_line = 1
 
@@ -81,6 +82,16 @@ class DelimitedGrid(Grid):
         self.separator = "\t" if self.is_aligned else delimiter
         self.newline = "\r\n" if (text.line(0) or "").endswith("\r\n") else "\n"
 
+    @property
+    def may_be_garbled(self) -> bool:  # type: ignore[override]
+        return (
+            self.text.reader.encoding not in ("utf-8", "utf-16")
+            or "\ufffd" in self.text.opening()[:4000].decode(errors="replace")[:-4]
+        )
+
+    def removed_lines(self) -> list[Ints]:
+        return self.text.reader.removed_lines
+
     def _aligned_cells(self, line: str) -> list[str]:
         line = (line.lstrip().lstrip("#") if COMMENT.match(line) else line).strip()
         if '"' in line and self.least_gap == 1:
@@ -112,7 +123,7 @@ class DelimitedGrid(Grid):
             cells, span = self._record(index, line)
             if "".join(cells).strip():
                 first = self.text.first_line + index
-                yield Row(first, first + span - 1, cells, self._is_comment(line, cells))
+                yield Row(first, first + span - 1, cells, self._is_comment(line, cells), line.lstrip().startswith('"'))
             index += span
 
     def chunks(self, layout: Layout, positions: Sequence[int]) -> Iterator[Chunk]:
@@ -135,6 +146,8 @@ class DelimitedCells(Cells):
         # Without a delimiter for each cell, or with a name short, a missing cell shifts those after it.
         fault = _fault(self._fields, layout.names, needs_every_field=is_aligned or layout.has_row_names)
         super().__init__(self._fields.lines, len(layout.names), fault)
+        self.separator, self.ends_abruptly = delimiter, chunk.ends_abruptly
+        self.field_counts = None if self._fields.lasts is None else self._fields.counts
 
     @cached_property
     def _fields(self) -> FieldScan:
@@ -145,6 +158,12 @@ class DelimitedCells(Cells):
 
     def is_blank(self, rows: Ints) -> Bools:
         return self._fields.is_blank(rows)
+
+    def row_texts(self, rows: Ints) -> Strings:
+        return self._fields.whole_records(rows)
+
+    def _words(self) -> Strings:
+        return self._fields.whole_records()
 
     def records(self) -> Strings:
         return self._fields.records()
@@ -161,9 +180,13 @@ def _fault(fields: FieldScan, names: list[str], needs_every_field: bool) -> Faul
     broken = fields.is_overlong(max((at + 1 for at, name in enumerate(names) if name), default=width))
     if needs_every_field:
         broken |= counts < width
+    has_dittos = fields.has_ditto_pair()
+    broken |= has_dittos
 
     def explain(row: int) -> str:
         line, count = lines[row], int(counts[row])
+        if has_dittos[row]:
+            return str(ditto_marks(line))
         cure = "quote cells that hold the delimiter" if count > width else "mark empty cells NA"
         return f"line {line} has {plural(count, 'field')}, not {width}; {cure}, or use --exclude {line}"
 

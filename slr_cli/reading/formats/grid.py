@@ -1,7 +1,7 @@
 """What every format offers: its first rows, to find the table in, and then its cells in blocks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from slr_cli.reading import limits
 from slr_cli.reading.formats.columns import Column
 
 SAMPLE_ROWS = 200
+COMMENT_START = r"^\s*#(?:[^0-9A-Z]|[A-Z][a-z ]|$)"  # not a spreadsheet's error value, nor an identifier such as #12
 
 
 class Row(NamedTuple):
@@ -21,6 +22,7 @@ class Row(NamedTuple):
     last_line: int
     cells: list[str]
     is_comment: bool = False
+    starts_quoted: bool = False
 
 
 class Layout(NamedTuple):
@@ -29,8 +31,10 @@ class Layout(NamedTuple):
     header: Row | None
     names: list[str]  # one for each field, that of the row names included
     first_line: int  # of the rows after the header
-    has_row_names: bool
-    title_rows: int
+    data_line: int  # of those after any units and rules
+    title_rows: int = 0
+    has_row_names: bool = False
+    lacks_a_name: bool = False  # the header is one name short, and it is unclear whose
 
     @property
     def first_column(self) -> int:
@@ -50,6 +54,11 @@ class Cells(ABC):
     """A block of rows. Columns are parsed when they are first asked for."""
 
     is_verbatim = False  # `records` gives the rows as they stood in delimited text
+    separator = "\x1f"  # between the cells in `row_texts`
+    field_counts: Ints | None = None  # of each row of text, unless all have the table's width
+    ends_abruptly = False  # the input stops in its last row, without a line end
+    is_hidden: Bools | None = None
+    aggregates: Mapping[int, Sequence[int]] = {}  # by position, the rows whose formula sums up its own column
 
     def __init__(self, lines: Ints, width: int, fault: Fault | None = None) -> None:
         self.lines, self.width, self.fault = lines, width, fault
@@ -66,14 +75,36 @@ class Cells(ABC):
     def columns(self, positions: Sequence[int]) -> list[Column]:
         return [*map(self.column, positions)]
 
-    def all_columns(self) -> list[Column]:
+    def check_size(self) -> None:
+        """Refuses a block that would be far larger than its text, once all its columns were parsed."""
         if len(self.lines) * self.width > limits.BLOCK_CELLS:
             raise InputError(f"the lines from {self.lines[0]} on are far too short for {self.width:,} columns")
+
+    def all_columns(self) -> list[Column]:
+        self.check_size()
         return self.columns(range(self.width))
 
+    def row_texts(self, rows: Ints) -> Strings:
+        return arrow.join([column.text_of(rows) for column in self.all_columns()], self.separator)
+
+    def row_text(self, row: int) -> str:
+        """To quote in a message."""
+        [text] = arrow.to_bytes(self.row_texts(np.array([row])))
+        return text.decode(errors="replace").replace(Cells.separator, ", ")
+
     def is_blank(self, rows: Ints) -> Bools:
-        texts = arrow.join([arrow.take(column.text, rows) for column in self.all_columns()], "")
-        return arrow.matches(texts, r"^\s*$")
+        return arrow.matches(self.row_texts(rows), rf"^[\s{self.separator}]*$")
+
+    def _words(self) -> Strings | None:
+        spelled = [text for text, _ in (column.parts() for column in self.all_columns()) if text is not None]
+        return arrow.join(spelled, self.separator) if spelled else None
+
+    def mentions(self, words: str) -> Bools:
+        """Which rows have a word that ends in a match of this pattern, in any letter case."""
+        texts = self._words()
+        return (
+            np.zeros(len(self.lines), bool) if texts is None else arrow.matches(texts, f"(?i)(?:{words})(?:[^a-z]|$)")
+        )
 
     def records(self) -> Strings:
         raise NotImplementedError
@@ -112,9 +143,18 @@ class Grid(ABC):
     copies_rows = False  # set when every cell will be written out again
     line_word = "row"
     newline = "\n"
+    may_be_garbled = False  # the text is in an encoding that was only guessed
+    spanning_positions: Sequence[int] = ()  # the columns in which a merged cell covers all its rows
 
-    def has_hidden_values(self) -> bool:
-        """Whether cells that look empty may not be, as with formulas that were never calculated."""
+    def tells_hidden_rows(self) -> bool:
+        return False
+
+    def removed_lines(self) -> list[Ints]:
+        """Those that --exclude emptied before they were split, and that were not blank."""
+        return []
+
+    def has_uncalculated_cells(self) -> bool:
+        """Whether cells that look empty may be formulas that were never calculated."""
         return False
 
     @abstractmethod

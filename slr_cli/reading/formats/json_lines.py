@@ -1,16 +1,18 @@
-"""JSON Lines: an object on each line, whose keys are the columns."""
+"""JSON Lines, or a JSON array: objects whose keys are the columns."""
 
 import json
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
 from typing import Any
 
+from slr_cli.arrays import Ints
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
 from slr_cli.reading.formats.columns import Column, PythonColumn, spell
 from slr_cli.reading.formats.delimited import Text
 from slr_cli.reading.formats.grid import Cells, Grid, Layout, Row, TypedCells
-from slr_cli.reading.formats.lines import Chunk
+from slr_cli.reading.formats.json_array import array_as_lines
+from slr_cli.reading.formats.lines import Chunk, LineReader
 from slr_cli.wording import quoted
 
 
@@ -39,11 +41,16 @@ class JsonLinesGrid(Grid):
     has_fixed_header = True
     line_word = "line"
 
-    def __init__(self, text: Text) -> None:
-        self.text = text
+    def __init__(self, lines: LineReader) -> None:
+        if lines.opening.startswith(b"["):
+            lines.pieces, self.line_word = array_as_lines(lines.pieces), "row"
+        self.text = text = Text(lines)
         numbered = islice(enumerate(text.lines_from(0), text.first_line), limits.HEAD_ROWS)
         self.first_objects = [(number, _object(line, number)) for number, line in numbered]
         self.keys = list(dict.fromkeys(key for _, fields in self.first_objects for key in fields))
+
+    def removed_lines(self) -> list[Ints]:
+        return self.text.reader.removed_lines
 
     def head(self) -> Iterator[Row]:
         yield Row(0, 0, self.keys)

@@ -1,6 +1,7 @@
 """Bytes as numbered runs of whole UTF-8 lines."""
 
 import codecs
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -11,15 +12,19 @@ from slr_cli.arrays import Bools, Ints
 from slr_cli.errors import InputError
 from slr_cli.options.read_options import ReadOptions
 from slr_cli.reading import limits
+from slr_cli.wording import quoted
 
 LF, CR = b"\n\r"
 LONG_LINE = 50
+BLANK_SIGNS = b" \t\r\n,;"
+LEADING_NULS = rb"(?<![^\r\n])\0+"
 
 
 class Chunk(NamedTuple):
     data: bytes  # ends with a line end
     first_line: int
     line_count: int
+    ends_abruptly: bool = False  # that last line end was not in the input
 
 
 def is_line_end(data: bytes) -> Bools:
@@ -76,8 +81,9 @@ def _whole_lines(pieces: Iterator[bytes]) -> Iterator[Chunk]:
         if sum(map(len, waiting)) > limits.RECORD_BYTES:
             raise InputError(f"line {line} is over {limits.RECORD_BYTES >> 20} MB long, the limit; is this a table?")
     if rest := b"".join(waiting).rstrip(b"\x1a"):  # the end-of-file mark of DOS
+        ends_abruptly = not rest.endswith((b"\n", b"\r"))
         rest += b"" if rest.endswith(b"\n") else b"\n"
-        yield Chunk(rest, line, int(np.count_nonzero(is_line_end(rest))))
+        yield Chunk(rest, line, int(np.count_nonzero(is_line_end(rest))), ends_abruptly)
 
 
 def is_excluded(lines: Ints, ranges: Sequence[tuple[int, int]]) -> Bools:
@@ -87,29 +93,54 @@ def is_excluded(lines: Ints, ranges: Sequence[tuple[int, int]]) -> Bools:
     return excluded
 
 
-def _emptied(chunk: Chunk, ranges: Sequence[tuple[int, int]]) -> Chunk:
-    """Excluded lines become empty ones, so that the others keep their numbers."""
-    excluded = np.flatnonzero(is_excluded(chunk.first_line + np.arange(chunk.line_count), ranges))
-    if not len(excluded):
+def _without_nuls(chunk: Chunk) -> Chunk:
+    """A power cut leaves NUL bytes for what was lost. They are harmless only where no line was under way."""
+    if b"\0" not in chunk.data:
         return chunk
-    lines = np.array(chunk.data.splitlines(keepends=True), object)
-    lines[excluded] = b"\r\n"  # a bare LF would join a CR before it
-    return chunk._replace(data=b"".join(lines))
-
-
-def read_lines(pieces: Iterator[bytes], options: ReadOptions) -> Iterator[Chunk]:
-    first = next(pieces, b"")
-    encoding = codecs.lookup(options.encoding or _encoding(first)).name
-    if encoding != "utf-8":
-        pieces = _transcoded(chain([first], pieces), encoding)
-        first = next(pieces, b"")
-    if first.count(0, 0, 512) > 1:
+    data = re.sub(LEADING_NULS, b"", chunk.data)
+    if broken := data.find(b"\0\0") + 1:
+        *above, start = data[: broken - 1].splitlines()
+        line = chunk.first_line + len(above)
         raise InputError(
-            "this is not text, a workbook or Parquet; unpack it or save it as CSV (for UTF-16 text, "
-            "try --encoding utf-16-le)"
+            f"line {line}, {quoted(start.decode(errors='replace'))}, breaks off in NUL bytes, "
+            f"as after a power cut; leave it out with --exclude {line}"
         )
-    chunks = _whole_lines(chain([first.removeprefix(codecs.BOM_UTF8)], pieces))
-    return (_emptied(chunk, options.excluded_lines) for chunk in chunks) if options.excluded_lines else chunks
+    return chunk._replace(data=data, line_count=int(np.count_nonzero(is_line_end(data))))
+
+
+class LineReader:
+    def __init__(self, pieces: Iterator[bytes], options: ReadOptions) -> None:
+        first = next(pieces, b"")
+        self.encoding = codecs.lookup(options.encoding or _encoding(first)).name
+        if self.encoding != "utf-8":
+            pieces = _transcoded(chain([first], pieces), self.encoding)
+            first = next(pieces, b"")
+        first = first.removeprefix(codecs.BOM_UTF8)
+        if re.sub(rb"\0{8,}|\0+$", b"", first[:512]).count(0) > 1:  # a power cut leaves long runs
+            raise InputError(
+                "this is not text, a workbook or Parquet; unpack it or save it as CSV (for UTF-16 text, "
+                "try --encoding utf-16-le)"
+            )
+        self.opening = b"".join(first[:400].split())  # the first signs, which tell the format
+        self.pieces: Iterator[bytes] = chain([first], pieces)
+        self.removed_lines: list[Ints] = []
+        self._excluded_lines = options.excluded_lines
+
+    def _emptied(self, chunk: Chunk) -> Chunk:
+        """Excluded lines become empty ones, so that the others keep their numbers."""
+        numbers = chunk.first_line + np.arange(chunk.line_count)
+        excluded = np.flatnonzero(is_excluded(numbers, self._excluded_lines))
+        if not len(excluded):
+            return chunk
+        lines = np.array(chunk.data.splitlines(keepends=True), object)
+        is_filled = np.array([bool(line.strip(BLANK_SIGNS)) for line in lines[excluded]])
+        self.removed_lines.append(numbers[excluded[is_filled]])
+        lines[excluded] = b"\r\n"  # a bare LF would join a CR before it
+        return chunk._replace(data=b"".join(lines))
+
+    def chunks(self) -> Iterator[Chunk]:
+        chunks = _whole_lines(self.pieces)
+        return map(_without_nuls, map(self._emptied, chunks) if self._excluded_lines else chunks)
 
 
 def from_line(chunk: Chunk, line: int) -> Chunk:
@@ -117,4 +148,6 @@ def from_line(chunk: Chunk, line: int) -> Chunk:
     if skipped <= 0:
         return chunk
     start = np.flatnonzero(is_line_end(chunk.data))[skipped - 1] + 1
-    return Chunk(chunk.data[start:], chunk.first_line + skipped, chunk.line_count - skipped)
+    return chunk._replace(
+        data=chunk.data[start:], first_line=chunk.first_line + skipped, line_count=chunk.line_count - skipped
+    )

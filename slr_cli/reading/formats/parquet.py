@@ -38,7 +38,9 @@ class ParquetGrid(RecordGrid):
     def chunks(self, layout: Layout, positions: Sequence[int]) -> Iterator[tuple[int, list[int], Any]]:
         names = {self.names[at] for at in positions}
         # Columns are asked for by name, which cannot tell twins apart.
-        wants_all = self.copies_rows or len(set(self.names)) < len(self.names)
+        has_twins = len(set(self.names)) < len(self.names)
+        # A small file may be a report, with the labels of its totals in any column.
+        wants_all = self.copies_rows or has_twins or self.file.metadata.num_rows <= limits.OPENING_ROWS
         held = [at for at, name in enumerate(self.names) if wants_all or name in names]
         first_row = 1
         with _corruption_explained():

@@ -1,5 +1,6 @@
 """Which bytes of delimited text lie inside quoted cells."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -66,20 +67,35 @@ def is_quoted(data: bytes, separators: bytes) -> Bools:
     return quoted_within(codes == QUOTE, is_any(codes, separators + b"\r\n"))
 
 
+def ditto_marks(line: int) -> InputError:
+    return InputError(
+        f'line {line} has a lone ", which as a ditto mark would swallow the cells after it; '
+        "write out the values that such marks stand for"
+    )
+
+
 def _never_closed(chunk: Chunk, separators: bytes, inside: int) -> InputError:
     """For the quoted cell that holds this position."""
-    is_bare_end = is_line_end(chunk.data) & ~is_quoted(chunk.data, separators)
-    record_start = np.flatnonzero(is_bare_end[:inside]).max(initial=-1) + 1
-    line = chunk.first_line + np.count_nonzero(is_line_end(chunk.data)[:record_start])
+    is_inside, ends = is_quoted(chunk.data, separators), is_line_end(chunk.data)
+    record_start = np.flatnonzero((ends & ~is_inside)[:inside]).max(initial=-1) + 1
+    line = chunk.first_line + int(np.count_nonzero(ends[:record_start]))
+    opener = np.flatnonzero(~is_inside[:inside]).max(initial=-1) + 1
+    if chunk.data[opener + 1] in separators + b"\r\n":
+        return ditto_marks(line)
     return InputError(f"line {line} opens a quote that is never closed; close it, or use --exclude {line}")
 
 
 def refuse_strays(chunk: Chunk, delimiter: bytes) -> None:
     """A stray quote that another stray quote closes, lines later, would swallow the rows between them."""
-    codes, quoted = np.frombuffer(chunk.data, np.uint8), is_quoted(chunk.data, delimiter)
-    closers: Ints = np.flatnonzero(quoted[:-1] & ~quoted[1:]) + 1
-    breaks = np.flatnonzero(is_line_end(chunk.data) & quoted)
-    is_stray = ~is_any(codes[closers[np.searchsorted(closers, breaks)] + 1], delimiter + b' "\r\n')
+    codes, is_inside = np.frombuffer(chunk.data, np.uint8), is_quoted(chunk.data, delimiter)
+    openers, closers = np.flatnonzero(np.diff(is_inside, prepend=False)).reshape(-1, 2).T
+    breaks = np.flatnonzero(is_line_end(chunk.data) & is_inside)
+    cells = np.searchsorted(closers, breaks)
+    opener, closer = openers[cells], closers[cells]
+    is_stray = ~is_any(codes[closer + 1], delimiter + b' "\r\n')
+    are_lone = is_any(codes[opener + 1], delimiter + b"\r\n") & is_any(codes[closer - 1], delimiter + b"\r\n")
+    for at in np.flatnonzero(are_lone).tolist():
+        is_stray[at] |= re.search(rb"[0-9]", chunk.data[opener[at] : closer[at]]) is not None
     if is_stray.any():
         raise _never_closed(chunk, delimiter, breaks[is_stray][0])
 
@@ -97,7 +113,9 @@ def whole_records(chunks: Iterator[Chunk], separators: bytes) -> Iterator[Chunk]
     rest = None
     for chunk in chunks:
         if rest:
-            chunk = Chunk(rest.data + chunk.data, rest.first_line, rest.line_count + chunk.line_count)
+            chunk = chunk._replace(
+                data=rest.data + chunk.data, first_line=rest.first_line, line_count=rest.line_count + chunk.line_count
+            )
             rest = None
         if not _surely_ends_outside(chunk.data, separators) and (quoted := is_quoted(chunk.data, separators))[-1]:
             ends = is_line_end(chunk.data)
@@ -110,4 +128,4 @@ def whole_records(chunks: Iterator[Chunk], separators: bytes) -> Iterator[Chunk]
         if rest and len(rest.data) > limits.RECORD_BYTES:
             break
     if rest:
-        raise _never_closed(rest, separators, 0)
+        raise _never_closed(rest, separators, len(rest.data) - 1)

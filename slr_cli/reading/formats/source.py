@@ -1,5 +1,6 @@
 """An input, and the grids that it offers. Each format's library is loaded only when it is met."""
 
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -13,8 +14,9 @@ from slr_cli.progress import Progress
 from slr_cli.reading.formats.content import Content, InputFile, size_of
 from slr_cli.reading.formats.delimited import Text, delimited_grids
 from slr_cli.reading.formats.grid import Grid
-from slr_cli.reading.formats.lines import read_lines
+from slr_cli.reading.formats.lines import LineReader
 
+WEB_PAGE = rb"(?i)<(?:!doctype|!--|\?xml|html|head|body|meta|style|table|div)"
 FORMAT_FLAGS = ("--sheet", "--delimiter", "--encoding")  # each means something for some formats only
 
 
@@ -36,16 +38,18 @@ def _grids_of(content: Content, options: ReadOptions) -> list[Grid]:
         _allow_only(options, "Parquet")
         return [ParquetGrid(content.file)]
     _allow_only(options, "a text file", "--delimiter", "--encoding")
-    text = Text(read_lines(content.pieces, options))
-    opening = b"".join(text.opening()[:200].split())
-    if opening.startswith(b'[{"'):
-        raise InputError("this is a JSON array; slr reads JSON Lines, which jq -c '.[]' makes from it")
-    if opening.startswith(b'{"'):
+    lines = LineReader(content.pieces, options)
+    if re.match(WEB_PAGE, lines.opening):
+        raise InputError(
+            "this is a web page or XML, whatever its name says; "
+            "open it in a spreadsheet program and save it as .xlsx or .csv"
+        )
+    if lines.opening.startswith((b'{"', b'[{"')):
         from slr_cli.reading.formats.json_lines import JsonLinesGrid
 
-        _allow_only(options, "JSON Lines", "--encoding")
-        return [JsonLinesGrid(text)]
-    return delimited_grids(text, options.delimiter)
+        _allow_only(options, "JSON", "--encoding")
+        return [JsonLinesGrid(lines)]
+    return delimited_grids(Text(lines), options.delimiter)
 
 
 class Source(ABC):

@@ -122,6 +122,19 @@ class FieldScan:
         text = self._cut(self._bounds(first, len(self.data)), rows)
         return arrow.matches(text, rf'^[\s"\x{ord(self.delimiter):02x}]*$')
 
+    def whole_records(self, rows: Ints | None = None) -> Strings:
+        """Each record's own bytes without its line end."""
+        return self._cut(self._bounds(0, len(self.data)), rows)
+
+    def has_ditto_pair(self) -> Bools:
+        """Two lone quotes side by side read as one quoted delimiter, and leave their record short."""
+        is_short: Bools = (self.counts < self.width) & self.has_quotes
+        if is_short.any():
+            delimiter = rf"\x{ord(self.delimiter):02x}"
+            pair = rf'(?:^|{delimiter})"{delimiter}"(?:{delimiter}|$)'
+            is_short[is_short] = arrow.matches(self.whole_records(np.flatnonzero(is_short)), pair)
+        return is_short
+
     def is_overlong(self, named_width: int) -> Bools:
         """More fields than the table has, and something in those past the last name."""
         overlong: Bools = self.counts > self.width
@@ -136,7 +149,7 @@ class FieldScan:
             return text
         counts = self.counts
         if (is_note := self.is_overlong(self.width)).any():
-            whole = arrow.replace(self._cut(self._bounds(0, len(self.data))), '"', '""')
+            whole = arrow.replace(self.whole_records(), '"', '""')
             text = arrow.where(is_note, arrow.join([arrow.scalar(""), whole, arrow.scalar("")], '"'), text)
             counts = np.where(is_note, 1, counts)
         is_empty_line = np.diff(arrow.unpack_strings(text)[0]) == 0

@@ -1,175 +1,247 @@
-"""Sorts a table's rows into data, blanks, notes and a total, so that each is used or accounted for."""
+"""Takes a table's blocks in order, so that each row is used or accounted for, or the table is refused.
 
+`kinds.py` says what each row looks like, `summaries.py` which rows sum up others, and `extent.py` where the table
+ends. Each carries its state from block to block, so the outcome does not depend on where a block ends.
+"""
+
+from collections import deque
 from collections.abc import Iterator
+from enum import Enum, auto
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Bools, Floats, Ints, ignoring_float_errors
+from slr_cli import arrow
+from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.errors import InputError
 from slr_cli.parallel import WORKERS, ordered_map
 from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.reader import ChosenColumn, Reader
-from slr_cli.reading.rows import totals
-from slr_cli.reading.rows.groups import Groups, distinct_labels
+from slr_cli.reading.rows import kinds as kind
+from slr_cli.reading.rows.account import LineCount, RowAccount, count_excluded
+from slr_cli.reading.rows.extent import Extent
+from slr_cli.reading.rows.groups import Groups
+from slr_cli.reading.rows.kinds import Refusal, ScannedBlock, scan
+from slr_cli.reading.rows.missing_marks import MissingMarks
+from slr_cli.reading.rows.summaries import Summaries
+from slr_cli.reading.values import parse
 from slr_cli.reading.values.numbers import NumberStyle
-from slr_cli.reading.values.parse import DOUBTFUL, EMPTY, MISSING, ODD, TEXT, VALUE, Parsed
+from slr_cli.reading.values.parse import Parsed
+from slr_cli.wording import quoted
 
-LONGEST_NOTE = 4  # blocks; rows without values that run on longer than this are not footnotes
-NOTE_LINES_KEPT = 10
+CLOSING_ROWS = 50  # labels are always looked for among this many last rows of data
+MOST_WAITING_ROWS = 200_000
+MANY_DIGIT_ROWS = 3
+TWO_NUMBERS = r"(?:^|[^\pL\d.])\d.*[^\pL\d.]\d"
+ONE_WORD, TWO_WORDS = r"\pL{2}", r"\pL{2}.*\PL.*\pL{2}"
+
+
+class Purpose(Enum):
+    FIT = auto()
+    PREDICT = auto()  # a doubtful row gets an answer of its own, and spoils no other
+    DESCRIBE = auto()  # nothing in the rows is refused; it is reported
 
 
 class ParsedBlock(NamedTuple):
-    """A block of rows. Blank rows, notes and totals are not counted; a counted row may still lack a value."""
+    """A block of rows. Blank rows, notes and summaries are not counted; a counted row may still lack a value."""
 
-    cells: Cells
-    columns: dict[ChosenColumn, Parsed]
+    scanned: ScannedBlock
     counted: Bools
     groups: Ints | None
+
+    @property
+    def cells(self) -> Cells:
+        return self.scanned.cells
+
+    @property
+    def columns(self) -> dict[ChosenColumn, Parsed]:
+        return self.scanned.columns
 
     def values(self, column: ChosenColumn) -> Floats:
         return self.columns[column].values
 
 
-class _Block(NamedTuple):
-    cells: Cells
-    parsed: dict[ChosenColumn, Parsed]
-    labels: tuple[Ints, list[bytes]] | None
-    is_present: Bools  # neither blank nor excluded
-    is_data: Bools  # has a value in a key column
-    is_missing: Bools  # has only marks such as NA there
-    sums: Floats  # of each key column, and then how many values each has
-
-
-@ignoring_float_errors
-def _parse(reader: Reader, chunk: Any) -> _Block:
-    cells = reader.split(chunk)
-    parsed = reader.parse(cells)
-    labels = distinct_labels(cells.columns(reader.table.labels)) if reader.table.labels else None
-    keys = [parsed[column] for column in reader.keys]
-    is_present = is_data = reader.is_included(cells)
-    is_missing = np.zeros(len(is_present), bool)
-    if not any(each.states is None for each in keys):
-        states = np.array([each.states for each in keys], np.uint8).reshape(len(keys), len(cells.lines))
-        worst = states.max(axis=0, initial=EMPTY)
-        if len(empty := np.flatnonzero((states == EMPTY).all(axis=0))):
-            is_present[empty[cells.is_blank(empty)]] = False
-        has_value = (states == VALUE).any(axis=0) | (worst == DOUBTFUL) | (states == ODD).all(axis=0)
-        is_data, is_missing = is_present & has_value, worst == MISSING
-    is_whole = not reader.options.excluded_lines
-    known = [
-        values if is_whole and states is None else values[is_present & ~np.isnan(values)] for values, states in keys
-    ]
-    sums = np.array([[each.sum() for each in known], [len(each) for each in known]], float)
-    if not reader.table.grid.copies_rows:
-        cells.release()
-    return _Block(cells, parsed, labels, is_present, is_data, is_missing, sums)
-
-
-def _has_label(cells: Cells, row: int, pattern: str) -> bool:
-    return any(totals.is_label(column.cell(row), pattern) for column in cells.all_columns())
-
-
 class RowClassifier:
-    def __init__(self, reader: Reader, is_lenient: bool = False) -> None:
-        self.reader = reader
-        self.is_lenient = is_lenient  # let unreadable cells through, to be counted
-        self.groups = Groups(reader.options.na)
-        self.note_lines: list[int] = []
-        self.note_count = 0
-        self.total_line: int | None = None
-        self._first: tuple[Cells, int, Floats] | None = None  # the first data row, and its values
-        self._has_gaps = bool(
-            reader.options.excluded_lines or reader.options.na
-        )  # rows that a total would count are out of sight
-        styles = [column.style for column in reader.keys]
-        self._sums = np.zeros((2, len(styles)))
-        self._origins = np.array([each.origin if isinstance(each, NumberStyle) else np.nan for each in styles])
+    def __init__(self, reader: Reader, purpose: Purpose = Purpose.FIT) -> None:
+        self.reader, self.purpose, options = reader, purpose, reader.options
+        self.groups, self.account = Groups(options.na), RowAccount()
+        self.problems: list[str] = []  # what would be refused, if the purpose is to describe
+        self._extent = Extent(reader.grid)
+        self._summaries = None if options.keep_total or not reader.keys else Summaries(reader)
+        self._marks = {
+            at: MissingMarks(reader, key, key.style)
+            for at, key in enumerate(reader.keys)
+            if isinstance(key.style, NumberStyle) and purpose is not Purpose.PREDICT and not options.keeps_nines
+        }
+        self._excluded: list[Ints] = []
+        self._least_fields = np.inf  # in a row of data
+        self._digit_rows = LineCount()  # among the notes
+        self._first_digit_row = ""
+        self._waiting: deque[ScannedBlock] = deque()  # for a look at whether they close the table
+        self._held: deque[ScannedBlock] = deque()  # until it is known which of their rows are notes
+        self._coming: Iterator[ScannedBlock] = iter(())
 
-    def _true_values(self, block: _Block, rows: Ints) -> Floats:
-        values = [
-            block.parsed[key].values[rows] + origin for key, origin in zip(self.reader.keys, self._origins, strict=True)
-        ]
-        return np.array(values).reshape(len(values), len(rows))
+    def _drop_cut_line(self, block: ScannedBlock) -> ScannedBlock:
+        """A last line without its end, and with fewer fields than every other, was cut off: its values are unsure."""
+        cells, counts = block.cells, block.cells.field_counts
+        if counts is None:
+            self._least_fields = min(self._least_fields, cells.width) if block.is_data.any() else self._least_fields
+            return block
+        is_data = block.is_data
+        is_data[-1] &= not cells.ends_abruptly
+        self._least_fields = min(self._least_fields, counts[is_data].min(initial=cells.width))
+        if not (cells.ends_abruptly and block.is_data[-1] and counts[-1] < self._least_fields):
+            return block
+        self.account.cut_line, block.kinds[-1] = int(block.lines[-1]), kind.PARTIAL
+        is_last = np.arange(len(counts)) == len(counts) - 1
+        if cells.fault:
+            cells.fault.rows[-1] = False
+        columns = {
+            column: Parsed(np.where(is_last, np.nan, each.values), np.where(is_last, parse.MISSING, each.every_state()))
+            for column, each in block.columns.items()
+        }
+        kept = [columns[key].values[block.is_data & columns[key].has_value] for key in self.reader.keys]
+        return block._replace(columns=columns, is_plain=False, totals=kind.Totals.of(kept))
 
-    def _not_data(self, line: int, last_line: int, what: str) -> InputError:
-        lines = f"{line}-{last_line}" if last_line > line else line
-        word = self.reader.table.grid.line_word
-        return InputError(f"{word} {line} is {what}; leave it out with --exclude {lines}, or fit it with --keep-total")
+    def _count_filled_rows_as_data(self, block: ScannedBlock) -> None:
+        """With one key column, only the other columns can tell a flawed row from a note."""
+        cells, layout = block.cells, self.reader.table.layout
+        others = [at for at, name in enumerate(layout.names) if name and at not in self.reader.table.keys]
+        is_doubtful = ((block.kinds == kind.WORDS) | (block.kinds == kind.UNFILLED)) & (block.lines >= layout.data_line)
+        rows = np.flatnonzero(is_doubtful & ~cells.fault.rows if cells.fault else is_doubtful)
+        for position in others if len(rows) else ():
+            rows = rows[arrow.matches(arrow.take(cells.column(position).text, rows), r"\S")]
+        if others:
+            block.kinds[rows] = np.where(block.kinds[rows] == kind.WORDS, kind.FULL, kind.PARTIAL)
 
-    def _ends_in_total(self, block: _Block) -> bool:
-        """Whether the last data row is a total. A row that sums up others in any other place is an error."""
-        cells, (sums, counts) = block.cells, self._sums
-        sums, rows = sums + counts * self._origins, np.flatnonzero(block.is_data)
+    def _count_digit_rows(self, block: ScannedBlock, is_note: Bools) -> None:
+        """Many rows of digits are data that could not be read, and no notes."""
+        cells, kinds = block.cells, block.kinds
+        is_unsplit = (kinds == kind.UNFILLED) & (cells.field_counts == 1)
+        is_suspect = (
+            is_note & ((kinds >= kind.WORDS) | is_unsplit) & (block.lines >= self.reader.table.layout.data_line)
+        )
+        if len(rows := np.flatnonzero(is_suspect)):
+            texts = cells.row_texts(rows)
+            # A word beside a readable value is a result, as in "slope, 2.5". Otherwise one word may be a label.
+            is_prose = np.where(
+                kinds[rows] >= kind.STRAY, arrow.matches(texts, ONE_WORD), arrow.matches(texts, TWO_WORDS)
+            )
+            found = np.flatnonzero(arrow.matches(texts, TWO_NUMBERS) & ~is_prose)
+            if len(found) and not self._digit_rows:
+                self._first_digit_row = cells.row_text(int(rows[found[0]]))
+            self._digit_rows.add(block.lines[rows[found]])
 
-        def is_total(cells: Cells, row: int, values: Floats, needs_label: bool) -> bool:
-            is_labelled = partial(_has_label, cells, row, totals.TOTAL)
-            others = counts.max(initial=0) - 1
-            return totals.is_total(values, sums - values, others, is_labelled) and (not needs_label or is_labelled())
-
-        is_last = is_total(cells, rows[-1], self._true_values(block, rows[-1:])[:, 0], needs_label=False)
-        # Without a cell that could hold a label, or without a fit to spoil, there is nothing more to find.
-        has_text = cells.width > len(sums) or any(each.states is not None for each in block.parsed.values())
-        if not has_text or self.is_lenient or len(sums) < 2:
-            return is_last
-        if self._first and not is_last and is_total(*self._first, needs_label=True):
-            line = int(self._first[0].lines[self._first[1]])
-            raise self._not_data(line, line, "the total of the rows below it")
-        values, lines = self._true_values(block, rows), cells.lines[rows].tolist()
-        found = totals.closing_summary(values, sums, counts, lambda at, label: _has_label(cells, rows[at], label))
-        if found is not None and not (is_last and found == len(rows) - 1):
-            raise self._not_data(lines[found], lines[-1], "a total or mean of rows above it, as others may be")
-        if self._has_gaps and not is_last and _has_label(cells, rows[-1], totals.TOTAL):
-            raise self._not_data(lines[-1], lines[-1], "labelled a total, which rows left out make impossible to check")
-        return is_last
-
-    def _refuse_faults(self, block: _Block, counted: Bools) -> None:
-        """Raise the error of the first row that has one."""
-        reader, cells, fault = self.reader, block.cells, block.cells.fault
-        problems = []
-        if fault and (broken := fault.rows & (reader.is_included(cells) if fault.is_certain else counted)).any():
-            problems.append((int(broken.argmax()), fault.explain(int(broken.argmax()))))
-        for column, parsed in [] if self.is_lenient else block.parsed.items():
-            if parsed.states is not None and (invalid := counted & reader.is_unreadable(parsed)).any():
-                problems.append((int(invalid.argmax()), reader.explain(cells, column, parsed, int(invalid.argmax()))))
-        if problems:
-            raise InputError(min(problems, key=lambda problem: problem[0])[1])
-
-    def _settle(self, block: _Block, is_last: bool = False) -> ParsedBlock:
-        """Rows without values are notes if they come before the table's first data row or after its last."""
-        cells, is_data, has_data = block.cells, block.is_data, bool(block.is_data.any())
-        end = len(is_data) - int(is_data[::-1].argmax()) if is_last and has_data else len(is_data) * (not is_last)
-        is_note = block.is_present & ~block.is_missing
-        start = 0 if self._first else int(is_data.argmax()) if has_data else len(is_data)
-        is_note[start:end] = False
-        if has_data and not self._first:
-            self._first = cells, start, self._true_values(block, np.array([start]))[:, 0]
-        self.note_count += int(np.count_nonzero(is_note))
-        self.note_lines += cells.lines[is_note][: NOTE_LINES_KEPT - len(self.note_lines)].tolist()
-        counted = block.is_present & ~is_note
-        if is_last and has_data and not self.reader.options.keep_total and self._ends_in_total(block):
-            self.total_line, counted[end - 1] = int(cells.lines[end - 1]), False
-        self._refuse_faults(block, counted)
-        return ParsedBlock(
-            cells, block.parsed, counted, self.groups.number(*block.labels, counted) if block.labels else None
+    def _digit_rows_refusal(self) -> Refusal | None:
+        if self._digit_rows.count < MANY_DIGIT_ROWS or not self._extent.last_data_line:
+            return None
+        line, first_data_line = self._digit_rows.lines[0], self._extent.first_data_line
+        lines = f"{line}-" if line > first_data_line else f"{line}-{first_data_line - 1}"
+        return Refusal(
+            line,
+            f"{self.reader.grid.line_word} {line}, {quoted(self._first_digit_row)}, begins {self._digit_rows.count:,} "
+            f"rows of digits that do not read as the table's do; mend them, or leave them out with --exclude {lines}",
         )
 
+    def _refuse(self, *refusals: Refusal | None) -> None:
+        found = sorted(filter(None, refusals))
+        if found and self.purpose is not Purpose.DESCRIBE:
+            raise InputError(found[0].message)
+        self.problems += [each.message for each in found if each.message not in self.problems]
+
+    def _refusals_so_far(self) -> list[Refusal]:
+        about_summaries = self._summaries.refusals if self._summaries and self.purpose is not Purpose.PREDICT else []
+        return [*about_summaries, *filter(None, [self._extent.refusal])]
+
+    def _check(self, block: ScannedBlock, counted: Bools) -> None:
+        """Raises the error of the first row that has one."""
+        reader, fault = self.reader, block.cells.fault
+        refusals = [each for each in self._refusals_so_far() if each.line <= block.lines[-1]]
+        if fault and (broken := fault.rows & (block.kinds != kind.EXCLUDED if fault.is_certain else counted)).any():
+            broken_row = Refusal(int(block.lines[broken.argmax()]), fault.explain(int(broken.argmax())))
+            if self.purpose is Purpose.DESCRIBE:
+                raise InputError(broken_row.message)
+            refusals.append(broken_row)
+        unreadable = [
+            (int(is_unreadable.argmax()), at)
+            for at, parsed in enumerate(block.columns.values() if self.purpose is not Purpose.DESCRIBE else ())
+            if parsed.states is not None and (is_unreadable := counted & reader.is_unreadable(parsed)).any()
+        ]
+        if unreadable and not any(each.line <= block.lines[min(unreadable)[0]] for each in refusals):
+            from slr_cli.reading.rows.stray_cells import explain
+
+            row, at = min(unreadable)
+            following = chain([block], self._held, self._waiting, self._coming)
+            raise InputError(explain(reader, block, list(block.columns)[at], row, following))
+        self._refuse(*refusals)
+
+    def _look_for_marks(self, block: ScannedBlock, counted: Bools) -> None:
+        is_whole = bool((counted == block.is_data).all()) and not (block.kinds == kind.SUMMARY).any()
+        for at, marks in self._marks.items():
+            values, low, high = block.columns[marks.column].values, block.totals.lows[at], block.totals.highs[at]
+            if not is_whole:
+                values = np.where(counted, values, np.nan)
+                low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+            marks.take(block, values, low, high)
+
+    def _settle(self, block: ScannedBlock, is_at_end: bool) -> ParsedBlock:
+        counted = block.kinds > kind.SUMMARY
+        if not (block.is_plain and counted.all() and not self._extent.refusal):
+            is_note = self._extent.is_note(block, is_at_end)
+            counted &= ~is_note
+            notes = self.account.notes
+            notes.add(block.lines[is_note])
+            if notes and block.lines[0] <= notes.lines[-1] and not self._extent.last_data_line:
+                self.account.last_note = block.cells.row_text(int(np.searchsorted(block.lines, notes.lines[-1])))
+            self.account.summaries.add(block.lines[block.kinds == kind.SUMMARY])
+            self._excluded.append(block.excluded_lines)
+            if not self._extent.refusal:
+                self._count_digit_rows(block, is_note)
+        if block.cells.is_hidden is not None:
+            self.account.hidden.add(block.lines[counted & block.cells.is_hidden])
+        self._check(block, counted)
+        self._look_for_marks(block, counted)
+        return ParsedBlock(block, counted, self.groups.number(*block.labels, counted) if block.labels else None)
+
+    def _in_order(self) -> Iterator[tuple[ScannedBlock, bool]]:
+        """Each block, and whether it is near the end of the data."""
+        waiting, data_counts = self._waiting, deque[int]()
+        for block in self._coming:
+            waiting.append(block)
+            data_counts.append(int(np.count_nonzero(block.is_data)))
+            while len(waiting) > 1 and (
+                sum(data_counts) - data_counts[0] >= CLOSING_ROWS
+                or waiting[-1].lines[0] - waiting[0].lines[-1] > MOST_WAITING_ROWS
+            ):
+                data_counts.popleft()
+                yield waiting.popleft(), sum(data_counts) < CLOSING_ROWS
+        while waiting:
+            yield waiting.popleft(), True
+
     def blocks(self, workers: int = WORKERS) -> Iterator[ParsedBlock]:
-        """The last block with data is held back, since what ends it may be a total or a footnote."""
-        reader = self.reader
-        held: list[_Block] = []
-        for block in ordered_map(partial(_parse, reader), reader.chunks, workers):
-            if not (block.is_present.any() or block.cells.fault or reader.table.grid.copies_rows):
-                continue
-            if block.is_data.any() or len(held) > LONGEST_NOTE:
-                yield from map(self._settle, held)
-                held = []
-            held.append(block)
-            self._sums += block.sums
-            if reader.options.skip_invalid:
-                self._has_gaps |= any(
-                    (block.is_data & (each.every_state() >= TEXT)).any() for each in block.parsed.values()
-                )
-        for block in held:
-            yield self._settle(block, is_last=True)
+        extent, held = self._extent, self._held
+        self._coming = ordered_map(partial(scan, self.reader), self.reader.chunks, workers)
+        for block, is_near_end in self._in_order():
+            block = self._drop_cut_line(block)
+            if self.purpose is Purpose.PREDICT and not block.is_plain:
+                self._count_filled_rows_as_data(block)
+            if self._summaries and not extent.refusal:
+                self._summaries.take(block, is_near_end)
+            extent.take(block)
+            if block.kinds.max() > kind.BLANK or block.cells.fault or self.reader.grid.copies_rows:
+                held.append(block)
+            else:
+                self._excluded.append(block.excluded_lines)
+            while held and (held[0].lines[-1] <= extent.last_data_line or not extent.is_undecided or extent.refusal):
+                yield self._settle(held.popleft(), is_at_end=extent.refusal is not None)
+        while held:
+            yield self._settle(held.popleft(), is_at_end=True)
+        if self._summaries and self.purpose is Purpose.FIT:
+            self._summaries.finish()
+        self._refuse(*self._refusals_so_far(), self._digit_rows_refusal())
+        self._refuse(*(marks.refusal() for marks in self._marks.values()))
+        excluded = np.concatenate([np.zeros(0, int), *self._excluded, *self.reader.grid.removed_lines()])
+        last_line = max([extent.last_data_line, *self.account.summaries.lines])
+        self.account.excluded_count = count_excluded(excluded, self.reader.table.layout.first_line, last_line)

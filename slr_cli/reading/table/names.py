@@ -1,4 +1,7 @@
-"""Matches what the user typed to the columns of a table."""
+"""Matches what the user typed, a selector, to the columns of a table.
+
+$2 is a position and `2` a name. A bare whole number is a position if it can be one, and anything else is a name.
+"""
 
 import re
 import unicodedata
@@ -26,32 +29,56 @@ def uncommented(name: str) -> str:
 
 
 def as_position(selector: str) -> int | None:
-    return int(selector) if re.fullmatch(r"[1-9][0-9]{0,8}", selector) else None
+    """Counted from 1."""
+    return int(selector.lstrip("$")) if re.fullmatch(r"\$?[1-9][0-9]{0,8}", selector) else None
+
+
+def is_position(selector: str, width: int) -> bool:
+    position = as_position(selector)
+    return position is not None and (position <= width or selector.startswith("$"))
+
+
+def as_name(selector: str) -> str:
+    return selector[1:-1] if len(selector) > 2 and selector[0] == selector[-1] == "`" else selector
+
+
+def _named(name: str, names: list[str]) -> list[int]:
+    if name in names:
+        return [at for at, each in enumerate(names) if each == name]
+    key = loose(name)
+    return [at for at, each in enumerate(names) if key and loose(each) == key]
 
 
 def matching(selector: str, names: list[str]) -> list[int]:
-    """The columns that a selector means: by position if it can be one, else by exact, then loose, name."""
-    position = as_position(selector)
-    if position and position <= len(names):
-        return [position - 1]
-    if selector in names:
-        return [at for at, name in enumerate(names) if name == selector]
-    key = loose(selector)
-    return [at for at, name in enumerate(names) if key and loose(name) == key]
+    """The indexes of the columns that a selector may mean: by exact name, or else by loose name."""
+    if is_position(selector, len(names)):
+        return [at for at in range(len(names)) if at + 1 == as_position(selector)]
+    return _named(selector, names) or _named(as_name(selector), names)
 
 
-def no_such_column(selector: str, names: list[str], is_text: bool) -> InputError:
+def is_ambiguous(selector: str, names: list[str]) -> bool:
+    """Whether it is a bare number that is one column's position and another's name."""
+    return selector.isdigit() and bool(set(_named(selector, names)) - set(matching(selector, names)))
+
+
+def selector_for(index: int, names: list[str]) -> str:
+    """What picks this column, here and in another file of the same kind."""
+    name, number = names[index], str(index + 1)
+    choices = [name, f"`{name}`", number] if name else [number]
+    plain = (each for each in choices if matching(each, names) == [index] and not is_ambiguous(each, names))
+    return next(plain, f"${number}")
+
+
+def no_such_column(selector: str, names: list[str], may_be_garbled: bool) -> InputError:
     from difflib import SequenceMatcher
 
     def distance(name: str) -> float:
         return -SequenceMatcher(None, loose(selector), loose(name)[:200]).ratio()
 
     nearest = sorted(filter(None, names), key=distance)
-    if not nearest:
-        return InputError(
-            f"there is no column {quoted(selector)}: the table has no header, so name columns by their "
-            f"position, 1 to {len(names)}"
-        )
-    is_foreign = is_text and not (selector + "".join(names)).isascii()
-    hint = " (if they look garbled, set --encoding)" if is_foreign else ""
-    return InputError(f"there is no column {quoted(selector)}; the columns are {listing(nearest)}{hint}")
+    if nearest:
+        found = f"; the columns are {listing(nearest)}"
+    else:
+        found = f": the table has no header, so name columns by their position, 1 to {len(names)}"
+    hint = " (the text is not UTF-8; if its names are garbled, set --encoding)" if may_be_garbled else ""
+    return InputError(f"there is no column {quoted(selector)}{found}{hint}")

@@ -16,11 +16,14 @@ from slr_cli.wording import listing, quoted
 
 
 class ColumnSelection(NamedTuple):
+    """The columns that a job wants, by their selectors."""
+
     keys: tuple[str | None, ...] = ()  # x and y, whose values make a row data; None is for slr to choose
     roles: tuple[Role, ...] = ()
     labels: tuple[str, ...] = ()
     weight: str | None = None
     weight_is_optional: bool = False
+    clock: str | None = None  # the times of day that go with the first key, if the table has them
 
     @property
     def selectors(self) -> list[str]:
@@ -30,63 +33,94 @@ class ColumnSelection(NamedTuple):
 
 
 class FoundTable(NamedTuple):
+    """A table, and the positions of the chosen columns in it."""
+
     grid: Grid
     layout: Layout
     keys: list[int]
     labels: list[int]
     weight: int | None
+    clock: int | None  # times of day with no role, which may go with the dates of the first key
+    row_size: float  # the characters in a usual row
     sheet_count: int = 0
     other_sheets: tuple[str, ...] = ()  # that would fit too
 
     def name(self, position: int) -> str:
-        return self.layout.names[position] or f"column {self.selector(position)}"
+        return self.layout.names[position] or f"column {position + 1 - self.layout.first_column}"
 
     def selector(self, position: int) -> str:
         """What picks this column in another file of the same kind."""
-        name = self.layout.names[position]
-        is_plain = name and names.matching(name, self.layout.names) == [position]
-        return name if is_plain else str(position + 1 - self.layout.first_column)
+        first = self.layout.first_column
+        return names.selector_for(position - first, self.layout.names[first:])
 
 
 def _kinds(found: Candidate, position: int) -> list[Kind]:
     return [kind_of(row.cells[position]) for row in found.sample if position < len(row.cells)]
 
 
+def _holds(found: Candidate, position: int, *wanted: Kind) -> bool:
+    """Whether most of the column's filled cells are of these kinds."""
+    kinds = [kind for kind in _kinds(found, position) if kind > Kind.MISSING]
+    return 2 * sum(kind in wanted for kind in kinds) > len(kinds)
+
+
 def value_columns(found: Candidate) -> list[int]:
-    """The columns that hold mostly numbers or dates."""
-    columns = []
-    for at in range(found.shift, len(found.layout.names)):
-        kinds = _kinds(found, at)
-        if sum(kind >= Kind.NUMBER for kind in kinds) > kinds.count(Kind.TEXT):
-            columns.append(at)
-    return columns
+    """The columns that hold mostly numbers, dates or times."""
+    positions = range(found.layout.first_column, len(found.layout.names))
+    return [at for at in positions if _holds(found, at, Kind.INFINITY, Kind.NUMBER, Kind.DATE, Kind.TIME)]
+
+
+def _name_short(found: Candidate) -> InputError:
+    width, line = len(found.layout.names), found.layout.first_line - 1
+    return InputError(
+        f"the header on {found.grid.line_word} {line} has {width - 1} names for {width} fields, so it is unclear which "
+        "column has which; add the missing name, or choose columns by position, as in --x '$1' --y '$2'"
+    )
 
 
 def _position(selector: str, found: Candidate, holds_values: bool) -> int:
-    positions = [at + found.shift for at in names.matching(selector, found.own_names)]
+    first, own_names = found.layout.first_column, found.own_names
+    positions = [at + first for at in names.matching(selector, own_names)]
     if not positions:
-        raise names.no_such_column(selector, found.own_names, found.grid.delimiter is not None)
+        if found.layout.lacks_a_name:
+            raise _name_short(found)
+        raise names.no_such_column(selector, own_names, found.grid.may_be_garbled)
+    if names.is_ambiguous(selector, own_names):
+        raise InputError(
+            f"{selector} is one column's name and another's position; "
+            f"write '`{selector}`' for the name or '${selector}' for the position"
+        )
     if len(positions) > 1:
         is_usable = is_value if holds_values else str.strip
         usable = [at for at in positions if any(is_usable("".join(row.cells[at : at + 1])) for row in found.sample)]
         if len(usable) > 1:
-            places = " and ".join(str(at + 1 - found.shift) for at in usable)
+            places = " and ".join(str(at + 1 - first) for at in usable)
             raise InputError(f"more than one column is named {quoted(selector)}; choose by position: {places}")
         positions = usable or positions
     return positions[0]
 
 
+def _optional_position(selector: str | None, found: Candidate) -> int | None:
+    return _position(selector, found, True) if selector and names.matching(selector, found.own_names) else None
+
+
 def _chosen_keys(given: list[int | None], taken: list[int], found: Candidate) -> list[int]:
-    free = [at for at in value_columns(found) if at not in given and at not in taken]
-    if len(free) > given.count(None) and found.layout.header and not found.layout.names[free[0]] and free[0] == 0:
+    """With the only columns of values that are left in the place of each None."""
+    if found.layout.lacks_a_name:
+        raise _name_short(found)
+    needed, with_values = given.count(None), value_columns(found)
+    free = [at for at in with_values if at not in given and at not in taken]
+    if len(free) > needed and found.layout.header and free[0] == 0 and not found.layout.names[0]:
         free = free[1:]  # an index, as pandas and R write it
-    if len(free) != given.count(None):
+    if len(free) > needed:
+        free = [at for at in free if not _holds(found, at, Kind.TIME)]
+    if len(free) != needed:
         if not found.sample:
             raise InputError("there are no rows of numbers to fit; slr describe shows how the file is read")
-        known = [found.layout.names[at] or str(at + 1 - found.shift) for at in value_columns(found)]
+        known = [found.layout.names[at] or str(at + 1 - found.layout.first_column) for at in with_values]
         raise InputError(f"choose the columns with --x and --y; those with numbers or dates are {listing(known)}")
-    if len(free) == 2 and 2 * _kinds(found, free[1]).count(Kind.DATE) > len(found.sample):
-        free.reverse()  # dates can only be x
+    if needed == 2 and _holds(found, free[1], Kind.DATE, Kind.TIME):
+        free.reverse()  # time can only be x
     return [free.pop(0) if at is None else at for at in given]
 
 
@@ -95,24 +129,28 @@ def _resolve(found: Candidate, wanted: ColumnSelection) -> FoundTable:
         raise InputError(f"the table has over {limits.COLUMNS:,} columns, the limit; cut it down to those you need")
     given = [None if key is None else _position(key, found, True) for key in wanted.keys]
     labels = [_position(label, found, False) for label in wanted.labels]
-    weight = None
-    if wanted.weight is not None and (not wanted.weight_is_optional or names.matching(wanted.weight, found.own_names)):
+    if wanted.weight is None or wanted.weight_is_optional:
+        weight = _optional_position(wanted.weight, found)
+    else:
         weight = _position(wanted.weight, found, True)
+    taken = labels if weight is None else [*labels, weight]
     if not wanted.keys:
         keys = value_columns(found)
-    elif None in given:
-        keys = _chosen_keys(given, labels + ([] if weight is None else [weight]), found)
     else:
-        keys = [at for at in given if at is not None]
-    return FoundTable(found.grid, found.layout, keys, labels, weight)
+        keys = _chosen_keys(given, taken, found) if None in given else [at for at in given if at is not None]
+    clock = _optional_position(wanted.clock, found)
+    if wanted.keys and clock is None and keys[0] + 1 not in keys + taken and _holds(found, keys[0] + 1, Kind.TIME):
+        clock = keys[0] + 1
+    sizes = [sum(map(len, row.cells)) + len(row.cells) for row in found.sample[:5]]
+    return FoundTable(found.grid, found.layout, keys, labels, weight, clock, row_size=max(sizes, default=1))
 
 
 def _best_by_names(grids: list[Grid], wanted: ColumnSelection, options: ReadOptions) -> Candidate | None:
     key_count = len(wanted.keys) - wanted.keys.count(None)
-    best, best_rank = None, (False, False, False)
+    best, best_rank = None, (False, False, False, False)
     for grid in grids:
         if found := header.by_names(grid, wanted.selectors, key_count, options):
-            rank = bool(found.sample), found.is_regular, not found.layout.has_row_names
+            rank = bool(found.sample), found.is_regular, not found.layout.lacks_a_name, found.names_every_field
             if all(rank):
                 return found
             if best is None or rank > best_rank:
@@ -154,9 +192,8 @@ def _tables(sheets: list[list[Grid]], wanted: ColumnSelection, options: ReadOpti
     for found in filter(None, (_best(grids, wanted, options) for grids in sheets)):
         outcome = _outcome(found, wanted, len(sheets) > 1)
         has_columns = all(names.matching(selector, found.own_names) for selector in wanted.selectors)
-        if isinstance(outcome, FoundTable) and (
-            len(found.sample) > 1 or (is_by_name and found.grid.has_hidden_values())
-        ):
+        has_rows = len(found.sample) > 1 or (is_by_name and found.grid.has_uncalculated_cells())
+        if isinstance(outcome, FoundTable) and has_rows:
             fallback = None
             yield outcome
         elif fallback and (has_columns, len(found.sample)) > fallback_rank:

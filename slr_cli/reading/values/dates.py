@@ -1,6 +1,7 @@
-"""Text to instants: microseconds in UTC, counted from an origin near the column's first date."""
+"""Cells as instants: microseconds in UTC, counted from an origin near the column's first date."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,16 @@ from slr_cli import arrow
 from slr_cli.arrays import Floats
 from slr_cli.arrow import Strings
 from slr_cli.errors import InputError
-from slr_cli.instants import DAY, is_on_calendar
-from slr_cli.reading.formats.columns import ArrowColumn, Column
+from slr_cli.instants import DAY, SECOND, is_on_calendar
+from slr_cli.options.read_options import EPOCH
+from slr_cli.reading.formats.columns import Column
 from slr_cli.reading.values.date_shapes import DateFormat, date_formats
-from slr_cli.reading.values.spelling import LONGEST_VALUE, Kind, Shapes
+from slr_cli.reading.values.spelling import Kind, Shapes, Spelling
 
 ISO = "%Y-%m-%d"
 EIGHT_DIGITS = "YYYYMMDD"
-# With two digits, 40 to 68 are read as 2040 to 2068, but are far likelier to be of the century before.
-UNSURE_CENTURY = np.datetime64("2040", "us").astype(int)
+UNSURE_CENTURY = np.datetime64("2040", "us").astype(int)  # pandas reads the years 40 to 68 as from here on
+LEAP_YEAR = "1904"  # for a format without a year, whose dates are otherwise in 1900
 
 
 class DateStyle(NamedTuple):
@@ -28,25 +30,31 @@ class DateStyle(NamedTuple):
     is_given: bool = False  # by --date-format, which is then the whole format
     rival: str = ""  # a family that fits the column as well
     origin: float = 0.0
+    tick: float = SECOND  # the microseconds in one unit of an epoch
+    has_leap_day: bool = False  # though the given format has no year
 
     @property
     def written_in(self) -> str:
         return ""
 
     @property
-    def example(self) -> str:
-        return "a date, such as 2027-03-01"
+    def is_numeric(self) -> bool:
+        return self.family in (EIGHT_DIGITS, EPOCH)
+
+
+def epoch_tick(numbers: Floats) -> float:
+    """Seconds, ms, µs or ns: the largest under which the middle number falls before the year 5000."""
+    size = float(np.median(abs(numbers))) if len(numbers) else 0.0
+    return next((tick for tick in (SECOND, 1e3, 1.0) if size * tick < 1e11 * SECOND), 1e-3)
 
 
 def from_eight_digits(numbers: Floats) -> Floats:
     """Integers such as 20240301 as instants; NaN where one is not a date."""
+    from slr_cli.reading.values.date_parts import days_since_1970
+
     plausible = (numbers >= 1600_00_00) & (numbers < 2300_00_00) & (numbers % 1 == 0)
-    whole = np.where(plausible, numbers, 1970_01_01).astype(int)
-    year, month, day = whole // 10000, whole // 100 % 100, whole % 100
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-    is_date = plausible & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-    return np.where(is_date, days.astype(int) * DAY, np.nan)
+    whole = np.where(plausible, numbers, 0).astype(int)
+    return days_since_1970(whole // 10000, whole // 100 % 100, whole % 100) * DAY
 
 
 def read_iso(column: Column, style: DateStyle) -> Floats | None:
@@ -59,50 +67,39 @@ def read_iso(column: Column, style: DateStyle) -> Floats | None:
     return (instants - int(style.origin)).astype(float)
 
 
-def _parse(cells: Strings, format: str, origin: float) -> Floats:
+def read_given(cells: Strings, style: DateStyle) -> Floats:
+    """By a format of `strptime`."""
     import pandas as pd
 
-    codes, distinct = arrow.distinct(cells)
+    codes, distinct = arrow.distinct(arrow.trim(cells))
+    texts, format = distinct.to_pandas(), style.family
+    texts = texts.mask(texts.isin(["now", "today"]))  # pandas would take these for the present moment
+    if "%p" in format:
+        format = format.replace("%H", "%I")  # beside %H, PM would be ignored
+    if style.has_leap_day:
+        texts, format = f"{LEAP_YEAR} " + texts, f"%Y {format}"
     try:
-        parsed = pd.to_datetime(distinct.to_pandas(), format=format, errors="coerce", utc=True, cache=False)
+        parsed = pd.to_datetime(texts, format=format, errors="coerce", utc=True, cache=False)
     except (ValueError, re.error) as error:
         raise InputError(f"--date-format cannot be used: {error}") from error
     instants = parsed.dt.tz_localize(None).to_numpy()
     whole = instants.astype("datetime64[us]")
     nanoseconds = (instants - whole) / np.timedelta64(1, "ns")  # NaN where there is no date
-    values: Floats = whole.view(np.int64) - int(origin) + nanoseconds / 1000
+    values: Floats = whole.view(np.int64) - int(style.origin) + nanoseconds / 1000
+    if "%y" in format or "%D" in format:
+        values[values + style.origin >= UNSURE_CENTURY] = np.nan
     return values[codes]
-
-
-def _read_alike(cells: Strings, format: DateFormat, style: DateStyle) -> Floats:
-    """Cells of one shape. A long column repeats its days, so those are parsed apart from the times."""
-    if (instants := read_iso(ArrowColumn(cells), style)) is not None:
-        return instants
-    origin_time = style.origin % DAY if format.time else 0
-    date = arrow.cut(cells, 0, format.gap_span[0])
-    date = arrow.replace(date, "Sept", "Sep") if "%b" in format.date else date
-    days = _parse(date, format.date, style.origin - origin_time)
-    if not format.time:
-        return days
-    times = arrow.join([arrow.scalar("1970-01-01"), arrow.cut(cells, format.gap_span[1], LONGEST_VALUE)], " ")
-    clock = read_iso(ArrowColumn(times), DateStyle(f"{ISO}%z" if "%z" in format.time else ISO, origin=origin_time))
-    return days + (_parse(times, f"{ISO} {format.time}", origin_time) if clock is None else clock)
 
 
 def read_spelled(cells: Strings, shapes: Shapes, style: DateStyle) -> Floats:
     """The instants; NaN where a cell is not a date in this style."""
-    cells = arrow.trim(cells)
     if style.is_given:
-        return _parse(cells, style.family, style.origin)
-    formats: dict[DateFormat, list[int]] = {}
-    for code, spelling in enumerate(shapes.spellings):
-        for format in date_formats(spelling.shape) if spelling.kind == Kind.DATE else ():
-            if format.family == style.family:
-                formats.setdefault(format, []).append(code)
-    values = np.full(len(cells), np.nan)
-    for format, codes in formats.items():
-        if len(rows := np.flatnonzero(np.isin(shapes.codes, codes))):
-            values[rows] = _read_alike(arrow.take(cells, rows), format, style)
-    if "%y" in style.family:
-        values[values + style.origin >= UNSURE_CENTURY] = np.nan
+        return read_given(cells, style)
+    from slr_cli.reading.values.date_parts import instants_of, read_by_shape
+
+    def format_of(spelling: Spelling) -> DateFormat | None:
+        formats = date_formats(spelling.shape) if spelling.kind == Kind.DATE else ()
+        return next((format for format in formats if format.family == style.family), None)
+
+    values = read_by_shape(cells, shapes, format_of, partial(instants_of, origin=style.origin))
     return np.where(is_on_calendar(values + style.origin), values, np.nan)

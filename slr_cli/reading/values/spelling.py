@@ -1,4 +1,4 @@
-"""What the spelling of a cell says: a number in some style, a date, a missing value, or other text.
+"""What the spelling of a cell says: a number in some style, a date, a time, a missing value, or other text.
 
 Cells are classed by their shape, which is the cell with each digit turned to 0. A column of millions has only
 a few dozen shapes, so each is read once, here, and the answer is applied to whole arrays.
@@ -14,7 +14,7 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Ints
 from slr_cli.arrow import Strings
-from slr_cli.reading.values.date_shapes import WORDS, date_formats
+from slr_cli.reading.values.date_shapes import WORDS, date_formats, time_format
 
 TO_SHAPE = bytes.maketrans(b"123456789", b"000000000")
 LONGEST_VALUE = 400  # float64 written out in full fits
@@ -34,6 +34,7 @@ class Kind(IntEnum):
     INFINITY = 3
     NUMBER = 4
     DATE = 5
+    TIME = 6
 
 
 class Spelling(NamedTuple):
@@ -69,7 +70,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 
     patterns = {
         "number": rf"(?P<before>(?:{sign}|{CURRENCY})*+)(?P<digits>[.,]?0(?:[0.,]|[{GROUP_MARKS}](?=0))*+)"
-        rf"(?P<exponent>[eE][+-]?0+)?(?P<after>[^0]*(?:\s[^0\s]*(?:m|ft|in|\^)0[^0]*)?)",
+        rf"(?P<exponent>[eE][+-]?0+|[dD][+-]0+)?(?P<after>[^0]*(?:\s[^0\s]*(?:m|ft|in|\^)0[^0]*)?)",
         ".": digits("."),
         ",": digits(","),
         "currency": rf"(?<![A-Za-z])(?:{CURRENCY})(?![A-Za-z])",
@@ -132,14 +133,20 @@ def spelling_of(shape_bytes: bytes) -> Spelling:
         return Spelling(Kind.NUMBER, shape, ".,", sign=0)
     if date_formats(word):
         return Spelling(Kind.DATE, word)
-    # Quotes are left around a cell when a space comes before them, and an apostrophe keeps a cell text.
-    unquoted = re.sub(r'^(\s*)"(.*)"(\s*)$', r"\1 \2 \3", re.sub(r"^'", " ", shape))
+    if time_format(word):
+        return Spelling(Kind.TIME, word)
+    # Quotes are left around a cell when a space comes before them. An apostrophe, or ="…", keeps a cell text.
+    unquoted = re.sub(r'^(\s*)"(.*)"(\s*)$', r"\1 \2 \3", re.sub(r"^'|^=(?=\".*\"$)", " ", shape))
     number = _number(unquoted)
     return number._replace(shape=shape) if number else Spelling(Kind.TEXT)
 
 
+def shape_of(cell: str) -> bytes:
+    return cell.encode(errors="replace").translate(TO_SHAPE)
+
+
 def kind_of(cell: str) -> Kind:
-    return spelling_of(cell.encode(errors="replace").translate(TO_SHAPE)).kind
+    return spelling_of(shape_of(cell)).kind
 
 
 def is_value(cell: str) -> bool:
@@ -151,8 +158,11 @@ class Shapes(NamedTuple):
     spellings: list[Spelling]
 
     def counts(self) -> list[tuple[Spelling, int]]:
+        """Each spelling that occurs and how often, in order of first appearance."""
+        firsts = np.zeros(len(self.spellings), int)
+        firsts[self.codes[::-1]] = np.arange(len(self.codes))[::-1]
         counts = np.bincount(self.codes, minlength=len(self.spellings)).tolist()
-        return [(spelling, count) for spelling, count in zip(self.spellings, counts, strict=True) if count]
+        return [(self.spellings[code], counts[code]) for code in np.argsort(firsts).tolist() if counts[code]]
 
 
 def shapes_of(cells: Strings) -> Shapes:
@@ -163,6 +173,6 @@ def shapes_of(cells: Strings) -> Shapes:
         # 0,125 has the shape of 1,125, but no number starts with a group of 0 thousands.
         firsts = np.array([len(s.shape[: s.start].encode()) if s.two_way else -1 for s in spellings])[codes]
         starts_with_zero = (firsts >= 0) & (data[offsets[:-1] + firsts] == ord("0"))
-        codes = codes + len(spellings) * starts_with_zero
+        codes = np.where(starts_with_zero, codes + len(spellings), codes)
         spellings += [s._replace(marks=s.two_way, two_way="") if s.two_way else s for s in spellings]
     return Shapes(codes, spellings)

@@ -11,8 +11,8 @@ from tests.helpers import FIVE, XY, assert_fields, codes, exact_line, noisy
 PAIRS = st.lists(st.tuples(st.integers(-999, 999), st.integers(-999, 999)), min_size=3, max_size=60).filter(
     lambda pairs: all(len(set(values)) > 1 for values in zip(*pairs, strict=True))
 )
-# Without it, a last row that happens to equal the sums above it would be left out.
-ALL_ROWS = (*XY, "--keep-total")
+# Without these, a last row that happens to equal the sums above it, or a lone -999, would be refused.
+ALL_ROWS = (*XY, "--keep-total", "--na", "none")
 
 
 def statsmodels_fields(x, y, weights, has_intercept, level):

@@ -1,7 +1,5 @@
 import datetime
-import io
 import sys
-import zipfile
 from decimal import Decimal
 
 import pyarrow as pa
@@ -10,19 +8,9 @@ import pytest
 
 from slr_cli.reading import limits
 from tests.helpers import FIVE, XY, assert_five, process
-from tests.reading.writers import WORKBOOKS, WRITERS, book, saved
+from tests.reading.writers import WORKBOOKS, WRITERS, book, edited, saved
 
 ROWS = [["x", "y"], [1, 3], [2, 5], [3, 4], [4, 8], [5, 10]]
-
-
-def edited(archive, member, old, new):
-    def save(to):
-        with zipfile.ZipFile(io.BytesIO(archive)) as source, zipfile.ZipFile(to, "w") as target:
-            assert old in source.read(member)
-            for name in source.namelist():
-                target.writestr(name, source.read(name).replace(old, new) if name == member else source.read(name))
-
-    return saved(save)
 
 
 @pytest.mark.parametrize("format", WRITERS)
@@ -49,7 +37,7 @@ def test_paths_that_are_not_tables(slr, tmp_path):
     assert "folder" in slr.refusal(tmp_path)
     assert "no such file" in slr.refusal(tmp_path / "absent.csv")
     assert "not text" in slr.refusal(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
-    assert "JSON Lines" in slr.refusal('[{"x": 1, "y": 2}]')
+    assert "web page" in slr.refusal("<html><body><table><tr><td>x</td><td>y</td></tr></table>")
     assert "--sheet has no meaning" in slr.refusal(FIVE, "--sheet", "a")
 
 

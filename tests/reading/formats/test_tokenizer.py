@@ -12,6 +12,8 @@ from tests.helpers import XY, assert_five
 
 BARE = st.from_regex(r'([a1 ][a1 "]{0,3})?', fullmatch=True)
 QUOTED = st.text('a1 ,"\n\r', max_size=5).map(lambda text: '"' + text.replace('"', '""') + '"')
+# A line break and a digit between two lone quotes is taken for ditto marks, and refused.
+QUOTED = QUOTED.filter(lambda cell: not ("1" in cell and cell[1] in ",\r\n" and cell[-2] in ",\r\n"))
 RECORDS = st.lists(st.lists(BARE | QUOTED, min_size=1, max_size=4).map(",".join), min_size=1, max_size=25)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import FIVE, XY, assert_five, codes
+from tests.helpers import FIVE, XY, assert_five
 
 ROWS = FIVE.partition("\n")[2]
 ALIGNED = ROWS.replace(",", "   ")
@@ -27,12 +27,24 @@ FORMS = {
     "aligned under a comment": "# A title of five words\n#  x  y\n" + ALIGNED,
     "trailing delimiters": "x,y\n" + ROWS.replace("\n", ",\n"),
     "a trailing delimiter on the header": "x,y,\n" + ROWS,
-    "row names": "x,y\n" + "".join(f"{9 - at},{row}\n" for at, row in enumerate(ROWS.split())),
+    "row names": "x,y\n" + "".join(f"{at + 1},{row}\n" for at, row in enumerate(ROWS.split())),
     "aligned row names": '"x" "y"\n' + "".join(f'"r {at}" {row}\n' for at, row in enumerate(ALIGNED.splitlines())),
     "an index": ",x,y\n" + "".join(f"{at},{row}\n" for at, row in enumerate(ROWS.split())),
     "short rows": "x,y,note\n" + ROWS.replace("3,4", "3,4,seen"),
     "other case and spacing": " X ,Y_\n" + ROWS,
     "a header over two lines": '"x\n",y\n' + ROWS,
+    "words as row names": "x,y\n" + "".join(f"r{9 - at},{row}\n" for at, row in enumerate(ROWS.split())),
+    "rows that start with a tab": "x\ty\n" + "".join(f"\t{row}\n" for row in ROWS.replace(",", "\t").split()),
+    "units with a power": "x,y\nm,s^2\n" + ROWS,
+    "a blank reading": "x,y\nblank,ND\n" + ROWS,
+    "field widths": "# gauge\nx\ty\n20d\t14n\n" + ROWS.replace(",", "\t"),
+    "numbered columns": "x,y\n(1),(2)\n" + ROWS,
+    "a Markdown rule": "| x | y |\n|:--|--:|\n" + "".join(f"| {row.replace(',', ' | ')} |\n" for row in ROWS.split()),
+    "results below": FIVE + "\nslope,1.7\nintercept,0.9\nR2,0.85\n",
+    "NUL bytes": FIVE.replace("3,4", "\0" * 600 + "3,4") + "\0" * 30,
+    "a JSON array": "[\n"
+    + ",\n".join('  {{\n"x": {},\n"y": {}}}'.format(*row.split(",")) for row in ROWS.split())
+    + "]",
     "an empty twin": "x,y,y\n" + ROWS.replace("\n", ",\n"),
 }
 
@@ -41,7 +53,7 @@ FORMS = {
 @pytest.mark.parametrize("flags", [XY, ()], ids=["named", "unnamed"])
 def test_each_form_gives_the_clean_answer(slr, form, flags):
     record = slr.fit(FORMS[form], *flags)
-    assert (record["n"], record["slope"]) == (5, pytest.approx(1.7))
+    assert_five(record)
     assert record["x"].strip().lower() == "x"
 
 
@@ -120,45 +132,7 @@ def test_columns_that_cannot_be_told(slr, text, flags, said):
     assert said in slr.refusal(text, *flags)
 
 
-@pytest.mark.parametrize("last", ["15,30", "Total,30", "Grand total,30.01", "15,30\n\nSource: none"])
-@pytest.mark.parametrize("size", [16, 1 << 20])
-def test_a_totals_row_is_left_out(slr, small_blocks, last, size):
-    small_blocks(size)
-    record = slr.fit(FIVE + last + "\n" + ",\n" * 100, *XY)
-    assert_five(record)
-    assert [(each["code"], each["line"]) for each in record["warnings"]] == [("total_row", 7)]
-
-
-@pytest.mark.parametrize(
-    ("text", "flags", "n"),
-    [(FIVE + "15,30\n", ["--keep-total"], 6), (FIVE + "15,31\n", [], 6), ("x,y\n1,2\n2,5\n3,7\n", [], 3)],
-)
-def test_other_last_rows_stay(slr, text, flags, n):
-    record = slr.fit(text, *flags)
-    assert record["n"] == n and "total_row" not in codes(record)
-
-
-def test_a_total_is_not_fitted_because_a_row_above_it_was_excluded(slr):
-    text = "item,x,y\n" + "".join(f"a,{row}\n" for row in ROWS.split()) + "Total,15,30\n"
-    assert "line 7 is labelled a total" in slr.refusal(text, *XY, "--exclude", 3)
-
-
 ITEMS = "".join(f"a,{row}\n" for row in ROWS.split())
-
-
-@pytest.mark.parametrize(
-    ("rows", "lines"),
-    [
-        (ITEMS + "Total,15,30\nAverage,3,6\n", "7-8"),
-        (ITEMS + "Mean,3,6\nSD,1.58,2.92\nTotal,15,30\n", "7-9"),
-        (ITEMS + "Total,15,30\nLast year,20,\n", "7-8"),
-        ("Total,15,30\n" + ITEMS, "2"),
-        ("a,1,3\na,2,5\nNorth total,3,8\nb,3,4\nb,4,8\nSouth total,7,12\nGrand total,10,20\n", "4-8"),
-    ],
-)
-def test_summary_rows_elsewhere_are_refused(slr, rows, lines):
-    assert f"--exclude {lines}," in slr.refusal("item,x,y\n" + rows)
-    assert slr.fit("item,x,y\n" + rows, "--keep-total")["n"] > 5
 
 
 @pytest.mark.parametrize(
@@ -177,16 +151,24 @@ def test_headers_and_rows_that_look_like_each_other(slr, text, flags, dropped):
     assert_five(slr.fit(text, *flags), dropped)
 
 
-def test_a_total_of_zero(slr):
-    assert slr.fit("x,y\n-2,3\n-1,5\n0,4\n1,8\n2,10\n0,30\n")["n"] == 5
+@pytest.mark.parametrize("firsts", ["0.5 1.5 2.5 3.5 4.5", "9 8 7 6 5", "2020-01 2020-02 2020-03 2020-04 2020-05"])
+def test_a_header_one_name_short_shifts_nothing(slr, firsts):
+    text = "x,y\n" + "".join(f"{first},{row}\n" for first, row in zip(firsts.split(), ROWS.split(), strict=True))
+    assert "2 names for 3 fields" in slr.refusal(text, *XY)
+    assert_five(slr.fit(text, "--x", "$2", "--y", "$3"))
 
 
-def test_a_company_named_total_is_data(slr):
-    assert slr.fit("item,x,y\n" + ITEMS + "Total,6,11\n")["n"] == 6
+def test_a_setting_above_the_table_is_not_its_header(slr):
+    text = "Time,13:26:33\nSerial number,265418\n\nTime,A1\n" + ROWS
+    assert_five(slr.fit(text, "--x", "Time", "--y", 2))
 
 
-def test_decimals_are_not_row_names(slr):
-    assert "line 2 has 3 fields" in slr.refusal("x,y\n0.5,1,7\n1.5,2,8\n2.5,4,7\n", *XY)
+def test_a_number_that_is_both_a_name_and_a_position(slr):
+    text = "time,1,2\ns,V,V\n" + "".join(f"{row},{2 * int(row[0])}\n" for row in ROWS.split())
+    assert "'`2`' for the name or '$2'" in slr.refusal(text, "--x", "time", "--y", 2)
+    assert_five(slr.fit(text, "--x", "$1", "--y", "$2"))
+    assert slr.fit(text, "--x", "time", "--y", "`2`", "--save", "model.json")["slope"] == pytest.approx(2)
+    assert float(slr("predict", "model.json", "data.csv", "--inverse").rows[1]["solved"]) == pytest.approx(1)
 
 
 def test_encodings(slr):

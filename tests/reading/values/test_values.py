@@ -72,7 +72,9 @@ def test_doubtful_numbers_are_refused(slr, cells, delimiter, said):
 
 def test_a_flag_or_another_column_settles_the_decimal_mark(slr):
     assert read(slr, ["1.000", "600"], ";", "--decimal", ",") == pytest.approx([1000, 600])
-    assert slr.fit("x;y;z\n0;1.000;2,5\n1;600;3\n", *XY)["intercept"] == pytest.approx(1000)
+    assert slr.fit("x;y;z\n0;1.000;2,5\n1;600;3,5\n", *XY)["intercept"] == pytest.approx(1000)
+    assert "--decimal" in slr.refusal("x;y;z\n0;1.000;2,5\n1;600;3\n", *XY)
+    assert slr.fit("x\ty\twells\n0\t1.200\t1,2\n1\t2.400\t3\n", *XY)["slope"] == pytest.approx(1.2)
     assert "--decimal" in slr.refusal(column(["1.000", "600", "7"], ";"), "--skip-invalid")
 
 
@@ -105,8 +107,8 @@ def test_a_numeric_mark_matches_however_it_is_written(slr):
         ("1", "5%", ",", None),
     ],
 )
-def test_what_changes_after_the_first_block_is_right_or_refused(slr, small_blocks, early, late, delimiter, mean):
-    small_blocks()
+def test_what_changes_after_the_opening_is_right_or_refused(slr, small_blocks, early, late, delimiter, mean):
+    small_blocks(opening_rows=50)
     text = column([early] * 180 + [late] * 20, delimiter)
     if mean is None:
         assert "line 182" in slr.refusal(text, *XY)
@@ -188,7 +190,7 @@ def test_doubtful_dates_are_refused(slr, cells, said):
 
 
 def test_the_whole_column_decides_the_order_of_a_date(slr, small_blocks):
-    small_blocks()
+    small_blocks(opening_rows=50)
     hours = (np.datetime64("2024-03-01T00") + np.timedelta64(1, "h") * np.arange(400)).tolist()
     record = slr.fit(column([hour.strftime("%d/%m/%Y %H:%M") for hour in hours], name="x"), *XY)
     assert (record["slope"], record["n"]) == (pytest.approx(24), 400)
