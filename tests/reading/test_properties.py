@@ -48,7 +48,8 @@ def random_file(choose, xs, ys):
 
     lines = [delimiter.join(written(row[at]) for at in order) + "\n" * (choose.random() < 0.1) for row in rows]
     lines[:0] = choose.sample(["A title, of sorts", "# a comment", "", "Issued 2024-01-01"], choose.randrange(3))
-    lines += choose.sample(["Source: made up", "", "# the end", f"\nslope{delimiter}2"], choose.randrange(3))
+    result = "\n" + delimiter.join(["slope", "2", "fitted"][at] for at in order)
+    lines += choose.sample(["Source: made up", "", "# the end", result], choose.randrange(3))
     text = "\n".join(lines).replace("\n", choose.choice(["\n", "\r\n", "\r"]))
     encoding = choose.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
     return choose.choice([bytes, gzip.compress])(text.encode(encoding)), dropped, encoding
@@ -76,7 +77,7 @@ def untidy_table(choose):
         return "{},{:.6g},{:.6g}".format(label, *(sum(column) / divisor for column in zip(*rows, strict=True)))
 
     above, below = choose.choice([(0, 0), (0, 1), (0, 1), (0, 2), (1, 0)])
-    lines = choose.sample(["Report", "", "Serial number,1234"], choose.randrange(3)) + ["item,x,y"]
+    lines = [*choose.sample(["Report", "", "Serial number,1234"], choose.randrange(3)), "item,x,y"]
     flaws = ["a,7,ND", "a,about 7,7", "\na,7,ND", "item,x,y", "# a remark", "", "a,7,-9999", "a,7,NA", "\0" * 9]
     for section in sections:
         body = [f"a,{x},{y}" for x, y in section]
@@ -93,6 +94,7 @@ def untidy_table(choose):
             [summary("Mean", rows, len(rows)), "SD,250,260"],
             ["", "item,x,height", "a,1,2", "a,3,5"],
             ["", ",slope,2.5", ",intercept,12"],
+            ["", "slope,2.5,0.3", "intercept,12,4"],
             ["a;1;2", "a;3;5", "a;4;6"],
         ][: 1 if above else None]
     )
@@ -119,6 +121,9 @@ def test_following_the_first_advice_gives_the_clean_line(slr, seed):
         advice = re.search(
             r"--exclude [\d,-]*[\d-]|--na (?:'[^']*'|\S+)|--skip-invalid|--keep-total", record["message"]
         )
+        if advice is None:
+            assert record["message"].endswith("mend them")
+            return
         flags += shlex.split(advice[0])
     assert_fields(record, exact_line(xs, ys) | {"n": len(xs)})
 

@@ -23,6 +23,7 @@ from slr_cli.wording import plural
 
 # Not a spreadsheet's error value, and not an identifier such as #12.
 COMMENT = re.compile(r"\s*#(?!\d|N/A|[A-Z/0]+[!?])")
+OPENING_LINES = 20  # at least this many are searched for delimiters
 GAPS = {1: re.compile(r"[ \t]+"), 2: re.compile(r"[ \t]{2,}|\t")}
 QUOTED_OR_WORD = re.compile(r'"((?:[^"]|"")*)"(?=\s|$)|(\S+)')
 
@@ -66,7 +67,8 @@ class Text:
             index += 1
 
     def opening(self) -> bytes:
-        return self.first[0].data if self.line(0) is not None else b""
+        self.line(OPENING_LINES)
+        return b"".join(chunk.data for chunk in self.first)
 
     def chunks_from(self, line: int) -> Iterator[Chunk]:
         chunks = (from_line(chunk, line) for chunk in chain(self.first, self.rest))

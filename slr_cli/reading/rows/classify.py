@@ -77,6 +77,7 @@ class RowClassifier:
         }
         self._excluded: list[Ints] = []
         self._least_fields = np.inf  # in a row of data
+        self._last_kinds = np.full(2, kind.FULL)  # of the latest two rows
         self._digit_rows = LineCount()  # among the notes
         self._first_digit_row = ""
         self._waiting: deque[ScannedBlock] = deque()  # for a look at whether they close the table
@@ -86,13 +87,15 @@ class RowClassifier:
     def _drop_cut_line(self, block: ScannedBlock) -> ScannedBlock:
         """A last line without its end, and with fewer fields than every other, was cut off: its values are unsure."""
         cells, counts = block.cells, block.cells.field_counts
+        self._last_kinds = np.append(self._last_kinds, block.kinds[-2:])[-2:]
         if counts is None:
             self._least_fields = min(self._least_fields, cells.width) if block.is_data.any() else self._least_fields
             return block
         is_data = block.is_data
         is_data[-1] &= not cells.ends_abruptly
         self._least_fields = min(self._least_fields, counts[is_data].min(initial=cells.width))
-        if not (cells.ends_abruptly and block.is_data[-1] and counts[-1] < self._least_fields):
+        is_note = self._last_kinds[0] < kind.STRAY == self._last_kinds[1]  # as "slope,2" under a blank row is
+        if is_note or not (cells.ends_abruptly and block.is_data[-1] and counts[-1] < self._least_fields):
             return block
         self.account.cut_line, block.kinds[-1] = int(block.lines[-1]), kind.PARTIAL
         is_last = np.arange(len(counts)) == len(counts) - 1

@@ -24,7 +24,7 @@ WORDS = {
     "итого|всего|合计|合計|总计|總計",
     MEAN: "average|avg|mean|mittel|mittelwert|durchschnitt|moyenne|media|média|promedio|среднее|平均",
     STATISTIC: "sd|sem|cv|rsd|st[a-z]*[. ]*(?:dev|err)[a-z]*|variance|median|min|minimum|max|maximum|range|count|"
-    "last year|change|difference",
+    "last year|change|difference|slope|intercept|r[2²]",
 }
 LABELS = {
     TOTAL: rf"\W*(?:(?:grand|sub|overall)[ -]?)?(?:{WORDS[TOTAL]})\b.*|.*\b(?:sub)?total\W*",
@@ -87,6 +87,7 @@ class Summaries:
         self._has_gaps = False  # rows or values that a total would count are out of sight
         self._follows_summary = False
         self._statistics: list[tuple[int, Floats]] = []  # such rows just above, not yet in the sums
+        self._statistics_stand_apart = False  # a blank row or a heading comes before them
         self._summary_kinds: set[str] = set()
         self._ordinary: dict[_Label, list[int]] = {}  # the lines of labelled rows that are data
         self._ordinary_counts: Counter[str] = Counter()
@@ -94,10 +95,11 @@ class Summaries:
         self._open_totals: list[_OpenTotal] = []  # the first, and the latest
         self._leading_totals: list[int] = []
 
-    def _refuse(self, lines: list[int], what: str, may_be_data: bool = False) -> None:
-        leave_out, keep = f"leave it out with --exclude {line_spans(lines[:100], ',')}", "fit it with --keep-total"
-        ways_on = f"{keep}, or {leave_out}" if may_be_data else f"{leave_out}, or {keep}"
-        self.refusals.append(Refusal(lines[0], f"{self.reader.grid.line_word} {lines[0]} is {what}; {ways_on}"))
+    def _refuse(self, lines: list[int], what: str) -> None:
+        ways_on = f"leave it out with --exclude {line_spans(lines[:100], ',')}, or fit it with --keep-total"
+        # It ranks by where it came to light, since an error before that may stop the reading first.
+        found_at = max(lines[0], self._last_line)
+        self.refusals.append(Refusal(found_at, f"{self.reader.grid.line_word} {lines[0]} is {what}; {ways_on}"))
 
     def _add_totals(self, totals: Totals) -> None:
         sums = totals.sums + totals.counts * self._origins
@@ -108,9 +110,10 @@ class Summaries:
         """Rows of data, as offsets from the origins. If there are `totals`, the last rows are enough."""
         if not values.shape[1]:
             return
-        waiting, self._statistics, self._follows_summary = self._statistics, [], False
-        for _, row in waiting:
-            self._add_values(row[:, np.newaxis])
+        self._follows_summary = False
+        if self._statistics and not np.isnan(values).any(axis=0).all():  # a whole row shows that they were data
+            waiting, self._statistics = self._statistics, []
+            self._add_values(np.array([row for _, row in waiting]).T)
         self._add_totals(totals or Totals.of([column[~np.isnan(column)] for column in values]))
         self._recent = np.hstack([self._recent, values[:, -RECENT_ROWS:]])[:, -RECENT_ROWS:]
 
@@ -183,6 +186,10 @@ class Summaries:
         if label.kind == STATISTIC:
             if self._follows_summary:
                 self._refuse([line], "a statistic of the rows above it")
+            if block.kinds[row] == STRAY:
+                return  # a note, or else an unreadable cell
+            if not self._statistics:
+                self._statistics_stand_apart = line > self._last_line + 1
             self._statistics.append((line, offsets))
             self._last_line = line
             return
@@ -193,7 +200,7 @@ class Summaries:
         elif is_exact and label.kind == TOTAL and len(self._ordinary.get(label, ())) in range(1, FEW + 1):
             self._refuse(self._ordinary[label], labelled)
         elif label.kind in self._summary_kinds and not is_near:
-            self._refuse([line], labelled, may_be_data=label.kind == MEAN)
+            self._refuse([line], labelled)
         else:
             self._keep_as_data(line, offsets, label)
 
@@ -260,5 +267,7 @@ class Summaries:
         elif unchecked or (starts_with_total and self._has_gaps and self._ordinary_counts[TOTAL] <= FEW):
             lines = unchecked or [self._open_totals[0].line]
             self._refuse(lines, "labelled a total or mean, which rows left out make impossible to check")
+        elif self._statistics and self._statistics_stand_apart:
+            self._refuse([line for line, _ in self._statistics], "a statistic of the rows above it")
         elif len(self.reader.keys) > 1 and self._ends_in_bare_total():
             self._refuse([self._last_line], "the sum of the rows above it, so it may be a total")

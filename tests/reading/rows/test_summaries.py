@@ -95,3 +95,8 @@ def test_every_format_has_the_same_summaries(slr, small_blocks, format):
     small_blocks(64)
     rows = [["item", "x", "y"], ["a", 1, 3], ["a", 2, 5], ["Total", 3, 8], ["b", 3, 4], ["b", 4, 8], ["b", 5, 10]]
     assert_five(slr.fit(WRITERS[format](rows), *XY))
+
+
+def test_results_under_the_table_are_not_fitted(slr):
+    text = HEADER + ITEMS + "\nslope,1.7,0.4\nintercept,0.9,1.3\n"
+    assert "--exclude 8-9" in slr.refusal(text, *XY)

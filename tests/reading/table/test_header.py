@@ -34,7 +34,7 @@ FORMS = {
     "other case and spacing": " X ,Y_\n" + ROWS,
     "a header over two lines": '"x\n",y\n' + ROWS,
     "words as row names": "x,y\n" + "".join(f"r{9 - at},{row}\n" for at, row in enumerate(ROWS.split())),
-    "rows that start with a tab": "x\ty\n" + "".join(f"\t{row}\n" for row in ROWS.replace(",", "\t").split()),
+    "rows that start with a tab": "x\ty\n" + "".join(f",{row}\n" for row in ROWS.split()).replace(",", "\t"),
     "units with a power": "x,y\nm,s^2\n" + ROWS,
     "a blank reading": "x,y\nblank,ND\n" + ROWS,
     "field widths": "# gauge\nx\ty\n20d\t14n\n" + ROWS.replace(",", "\t"),

@@ -28,12 +28,31 @@ def by_hour(start):
         (by_hour("2026-12-01 22:00").strftime("%Y%m%dT%H%M%S+0100"), [], "2026-12-01T21"),
         (by_hour("2026-12-09 22:00").strftime("%a %b %e %H:%M:%S UTC %Y"), [], "2026-12-09T22"),
         (by_hour("2026-12-01 22:00").strftime("%a %d %b %Y %I:%M:%S %p EST"), [], "2026-12-02T03"),
-        ([*(f"2024-06-01 {hour}:00" for hour in (22, 23, 24)), "2024-06-02 01:00", "2024-06-02 02:00"], [], "2024-06-01T22"),
-        ([f"2024-10-27 {time}" for time in ("01:00 CEST", "02:00 CEST", "02:00 CET", "03:00 CET", "04:00 CET")], [], "2024-10-26T23"),
-        *(([(1_796_158_800 + 3600 * at) * 1000**power for at in range(5)], ["--date-format", "epoch"], "2026-12-01T21") for power in range(4)),
-        (by_hour("2026-12-01 10:00").strftime("%d.%m.%Y %I:%M %p"), ["--date-format", "%d.%m.%Y %H:%M %p"], "2026-12-01T10"),
+        (
+            [*(f"2024-06-01 {hour}:00" for hour in (22, 23, 24)), "2024-06-02 01:00", "2024-06-02 02:00"],
+            [],
+            "2024-06-01T22",
+        ),
+        (
+            [f"2024-10-27 {time}" for time in ("01:00 CEST", "02:00 CEST", "02:00 CET", "03:00 CET", "04:00 CET")],
+            [],
+            "2024-10-26T23",
+        ),
+        *(
+            (
+                [(1_796_158_800 + 3600 * at) * 1000**power for at in range(5)],
+                ["--date-format", "epoch"],
+                "2026-12-01T21",
+            )
+            for power in range(4)
+        ),
+        (
+            by_hour("2026-12-01 10:00").strftime("%d.%m.%Y %I:%M %p"),
+            ["--date-format", "%d.%m.%Y %H:%M %p"],
+            "2026-12-01T10",
+        ),
     ],
-)  # fmt: skip
+)
 def test_spellings_of_instants(slr, cells, flags, origin):
     record = slr.fit(table(cells), *HOURLY, *flags, "--at", cells[2])
     assert (record["slope"], record["x_origin"]) == (pytest.approx(1.7), f"{origin}:00:00")
