@@ -42,6 +42,10 @@ def _coefficient(name: str, field_type: FieldType) -> Fields:
     return {name: field_type, f"{name}_se": field_type, **tests, f"{name}_low": field_type, f"{name}_high": field_type}
 
 
+def answer_per_row(name: str, field_type: FieldType) -> Fields:
+    return dict.fromkeys((name, f"{name}_low", f"{name}_high"), field_type) | {f"{name}_extrapolated": BOOLEAN}
+
+
 def _answer(name: str, field_type: FieldType) -> Fields:
     limits = name, f"{name}_low", f"{name}_high", f"{name}_mean_low", f"{name}_mean_high"
     return dict.fromkeys(limits, field_type) | {f"{name}_extrapolated": BOOLEAN}

@@ -16,9 +16,7 @@ if TYPE_CHECKING:
     from slr_cli.document import Addition
 
 
-class Notice(NamedTuple):
-    """A warning."""
-
+class FitWarning(NamedTuple):
     code: str
     message: str
     line: int | None = None
@@ -79,7 +77,7 @@ class Results(NamedTuple):
     columns: Columns  # each with an entry per fit
     predictions: Answers
     solutions: Answers
-    warnings: list[list[Notice]]
+    warnings: list[list[FitWarning]]
     estimator: Estimator
     x_axes: FitAxes
     x_zeros: Floats
@@ -105,7 +103,7 @@ class Results(NamedTuple):
 
     @property
     def holds_instants(self) -> Bools:
-        return self.x_axes.select(lambda axis: axis.holds_instants)
+        return self.x_axes.per_fit(lambda axis: axis.holds_instants)
 
     def failures(self) -> list[str]:
         messages = self.columns["message"].tolist()
@@ -140,7 +138,7 @@ class Results(NamedTuple):
                 flat.columns[name][rows] = column[questions[rows] - first, fits[rows]]
             flat.fields.update(answers.fields)
             first += answers.question_count
-        codes = [";".join(dict.fromkeys(notice.code for notice in notices)) for notices in self.warnings]
+        codes = [";".join(dict.fromkeys(warning.code for warning in of_fit)) for of_fit in self.warnings]
         flat.fields.update(fields.WARNINGS)
         flat.columns["warnings"] = objects(codes)[fits]
         for name in [name for name in fields.LAST if name in flat.fields]:

@@ -56,7 +56,7 @@ def test_every_flag_is_in_the_reference():
 
 def test_every_field_and_warning_is_in_the_reference():
     source = "".join((ROOT / "slr_cli/analysis" / name).read_text("utf-8") for name in ("warnings.py", "questions.py"))
-    codes = {"".join(found) for found in re.findall(r'Notice\(\s*"(\w+)"|"(\w+)": \(', source)}
+    codes = {"".join(found) for found in re.findall(r'FitWarning\(\s*"(\w+)"|"(\w+)": \(', source)}
     names = {*ALWAYS, *(name for flag in ADDING_FLAGS for name in added_by(flag)), *codes}
     assert len(codes) == 13
     assert names - set(re.findall(r"`(\w+)`", REFERENCE)) == set()

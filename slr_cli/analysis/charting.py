@@ -121,7 +121,7 @@ def _series(analysis: Analysis, x_axis: Axis, fits: Ints) -> list[Series]:
 
 
 def _flagged(analysis: Analysis, x_axis: Axis) -> list[FlaggedPoint]:
-    if "outlier" in analysis.estimator.answered_warnings:
+    if "outlier" in analysis.estimator.suppressed_warnings:
         return []
     outliers = pick(analysis.findings.outliers, analysis.is_ok[analysis.findings.outliers.group])
     xs = _x_positions(analysis, x_axis, outliers.x, outliers.group)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.analysis.questions import Lines
+from slr_cli.analysis.questions import FittedLines
 from slr_cli.arrays import Bools
 from slr_cli.core.axes import FitAxes
 from slr_cli.core.checks.assumptions import Findings
@@ -44,7 +44,7 @@ class Analysis(NamedTuple):
     estimator: Estimator
     estimate: Estimate
     findings: Findings
-    lines: Lines
+    lines: FittedLines
 
     @property
     def fit(self) -> ScaledFit:
@@ -63,7 +63,7 @@ def in_working_units(data: Dataset, x_axes: FitAxes, may_shift: bool) -> Sample:
     origins = np.array([(file.x.origin, file.y.origin) for file in data.files])
     x_origins, y_origins = origins[[group.file.number for group in data.groups]].T
     scaling = Scaling.around(data.moments, x_origins, y_origins, x_axes, may_shift)
-    is_time = x_axes.select(lambda axis: axis.is_time)
+    is_time = x_axes.per_fit(lambda axis: axis.is_time)
     sample = Sample(data.rows, data.moments, scaling, is_time, data.store.keep_table)
     return sample.with_rows(data.rows.view(scaling.apply)) if scaling.changes_rows else sample
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from slr_cli import fields
-from slr_cli.analysis.copying import row_block, row_table
+from slr_cli.analysis.input_rows import row_block, row_table
 from slr_cli.analysis.questions import Questions
 from slr_cli.analysis.records import RecordTable
 from slr_cli.analysis.saved import SavedModel
@@ -28,7 +28,7 @@ from slr_cli.reading.reader import Reader, open_table
 from slr_cli.reading.rows.classify import ParsedBlock, Purpose, RowClassifier
 from slr_cli.reading.table.selection import ColumnSelection
 from slr_cli.reading.values.infer_style import Role
-from slr_cli.result import Notice, Results
+from slr_cli.result import FitWarning, Results
 from slr_cli.row_table import RowBlock, RowTable
 from slr_cli.wording import lines_in_words, plural, quoted
 
@@ -46,7 +46,7 @@ def ask(model: SavedModel, name: str, options: QuestionOptions) -> Results:
     """The model's coefficients, and its answers to --at and --solve."""
     count, lines, estimator = len(model.labels), model.lines, estimator_of(model.options)
     errors: list[str | None] = [None] * count
-    warnings: list[list[Notice]] = [[] for _ in range(count)]
+    warnings: list[list[FitWarning]] = [[] for _ in range(count)]
     predictions, solutions = lines.answer(Questions.read(options, model.options), errors, warnings)
     table = RecordTable(errors)
     table.add_outcome([name] * count, model.by, model.labels)
@@ -67,8 +67,8 @@ class RowPrediction:
         self._saved_column = model.y if options.inverse else model.x
         self._axis = model.options.y_axis if options.inverse else model.x_axis
         self._selector = options.x or options.y or self._saved_column.selector
-        _, *answer_fields = (fields.SOLUTION if options.inverse else fields.PREDICTION).items()
-        self._fields = {name: kind for name, kind in answer_fields if "_mean_" not in name}
+        self._answer_name = "solved" if options.inverse else "predicted"
+        self._fields = fields.answer_per_row(self._answer_name, fields.X_VALUE if options.inverse else fields.Y_VALUE)
         self._bands = Bands.of(model.line, model.x_axis, model.options)
         self._tally = Tally()
         self._line_numbers = {label: number for number, label in enumerate(model.labels)}
@@ -96,8 +96,8 @@ class RowPrediction:
         remarks = np.select(causes, range(len(REMARKS)), -1)
         noted = np.flatnonzero(parsed.counted & (remarks >= 0))
         self._tally.add(remarks[noted], parsed.cells.lines[noted])
-        answers = map(finite, (found.value, found.low, found.high, found.extrapolated))
-        return row_block(reader, parsed.cells, dict(zip(self._fields, answers, strict=True)))
+        answers = found.named(self._answer_name)
+        return row_block(reader, parsed.cells, {name: finite(answers[name]) for name in self._fields})
 
     def _check_kind(self, reader: Reader, parsed: ParsedBlock) -> None:
         [column] = reader.keys

@@ -16,7 +16,7 @@ from slr_cli.options.declaration import one_or_many
 from slr_cli.options.question_options import QuestionOptions
 from slr_cli.reading.values.literals import Literals
 from slr_cli.reading.values.parse import Style
-from slr_cli.result import Answers, Notice
+from slr_cli.result import Answers, FitWarning
 
 
 class Questions(NamedTuple):
@@ -50,7 +50,7 @@ def _asked(literals: Literals, styles: Sequence[Style], errors: list[str | None]
     return OffsetValues(numbers, remainders)
 
 
-class Lines(NamedTuple):
+class FittedLines(NamedTuple):
     """All that is needed of the fits to answer questions."""
 
     line: FittedLine
@@ -62,26 +62,25 @@ class Lines(NamedTuple):
     def _answers(self, declared: Fields, asked: OffsetValues, inverse: bool) -> Answers:
         if not asked.offsets.size:
             return Answers(declared, dict.fromkeys(declared, asked.offsets))
-        from slr_cli.core.bands import Bands
+        from slr_cli.core.bands import Answer, Bands
 
         def under(axis: Axis) -> Floats:
             bands = Bands.of(self.line, axis, self.model)
             return np.array(bands.solve(asked) if inverse else bands.predict(asked))
 
-        return Answers(
-            declared, dict(zip(declared, [np.asarray(asked.origin), *self.x_axes.select(under)], strict=True))
-        )
+        question, name = ("target", "solved") if inverse else ("at", "predicted")
+        return Answers(declared, {question: np.asarray(asked.origin)} | Answer(*self.x_axes.per_fit(under)).named(name))
 
-    def _extrapolation(self, subject: str, x: float, fit: int) -> Notice:
+    def _extrapolation(self, subject: str, x: float, fit: int) -> FitWarning:
         axis, line = self.x_axes[fit], self.line
         ends = line.x_origin[fit] + np.array([line.x_min[fit], line.x_max[fit]]) * line.x_unit[fit]
         low, high = axis.inverse(ends).tolist()
         side = axis.low_side if x - low < high - x else axis.high_side
         data = f"{axis.write(low, 10)} to {axis.write(high, 10)}"
-        return Notice("extrapolation", f"{subject} lies {side} the data ({data}), where the line may not hold.")
+        return FitWarning("extrapolation", f"{subject} lies {side} the data ({data}), where the line may not hold.")
 
     def answer(
-        self, questions: Questions, errors: list[str | None], warnings: list[list[Notice]] | None = None
+        self, questions: Questions, errors: list[str | None], warnings: list[list[FitWarning]] | None = None
     ) -> tuple[Answers, Answers]:
         """The predictions and the solutions. Adds to each fit's errors and warnings."""
         at = _asked(questions.at, self.x_styles, errors)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from slr_cli import fields
-from slr_cli.analysis.questions import Lines
+from slr_cli.analysis.questions import FittedLines
 from slr_cli.arrays import Columns, finite, objects
 from slr_cli.core.estimators.base import Estimator
 from slr_cli.fields import TEXT, Fields
 from slr_cli.reading.rows.groups import Label
-from slr_cli.result import Answers, Notice, Results
+from slr_cli.result import Answers, FitWarning, Results
 
 
 class RecordTable:
@@ -63,21 +63,21 @@ class RecordTable:
         }
         self._add_whole(fields.SETTINGS, columns)
 
-    def add_time(self, lines: Lines) -> None:
+    def add_time(self, lines: FittedLines) -> None:
         """The unit and origin of x, if it is time in any fit."""
         x_axes, zeros = lines.x_axes, lines.line.x_zero
-        if (x_axes.select(lambda axis: axis.is_time) & self.is_ok).any():
-            units = x_axes.select(lambda axis: np.array(axis.unit_name, object))
-            origins = x_axes.select(lambda axis: axis.inverse(zeros) if axis.holds_instants else np.nan)
+        if (x_axes.per_fit(lambda axis: axis.is_time) & self.is_ok).any():
+            units = x_axes.per_fit(lambda axis: np.array(axis.unit_name, object))
+            origins = x_axes.per_fit(lambda axis: axis.inverse(zeros) if axis.holds_instants else np.nan)
             self.add(fields.TIME, {"x_unit": units, "x_origin": origins})
 
     def results(
         self,
-        lines: Lines,
+        lines: FittedLines,
         estimator: Estimator,
         predictions: Answers,
         solutions: Answers,
-        warnings: list[list[Notice]],
+        warnings: list[list[FitWarning]],
         titles: list[str],
     ) -> Results:
         return Results(

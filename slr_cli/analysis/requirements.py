@@ -11,7 +11,7 @@ import numpy as np
 
 from slr_cli import fields
 from slr_cli.analysis.field_selection import type_of_field
-from slr_cli.analysis.questions import Lines
+from slr_cli.analysis.questions import FittedLines
 from slr_cli.arrays import Array, Bools, Floats, Ints
 from slr_cli.errors import InputError, UsageError
 from slr_cli.fields import BOOLEAN, P_VALUE, TEXT, X_VALUE, FieldType, plain_values
@@ -38,7 +38,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 PLAIN = NumberStyle()
 
 
-def _style_of(field_type: FieldType, lines: Lines, fit: int) -> Style:
+def _style_of(field_type: FieldType, lines: FittedLines, fit: int) -> Style:
     """The style of the column in whose units the field is."""
     x, y = lines.x_styles[fit], lines.y_styles[fit]
     x_axis, y_is_plain = lines.x_axes[fit], lines.model.y_axis.is_linear
@@ -69,7 +69,7 @@ class Requirement:
         may_be_time = self.field_type in (X_VALUE, fields.X_COORDINATE)
         self._literal = Literals(f"--require {self.field}:", [self.value], options, may_be_time)
 
-    def _limits(self, lines: Lines, is_ok: Bools) -> Floats:
+    def _limits(self, lines: FittedLines, is_ok: Bools) -> Floats:
         """The value as each fit's column reads it; NaN for a number against a date, or the other way round."""
 
         @cache
@@ -85,7 +85,7 @@ class Requirement:
             [read(_style_of(self.field_type, lines, fit)) if ok else np.nan for fit, ok in enumerate(is_ok)]
         )
 
-    def holds(self, values: Array, fits: Ints, lines: Lines, is_ok: Bools) -> Bools:
+    def holds(self, values: Array, fits: Ints, lines: FittedLines, is_ok: Bools) -> Bools:
         """For these values of the field, each of one of the fits."""
         if self.field_type is TEXT:
             return np.array([isinstance(value, str) and self.compare(value, self.value) for value in values], bool)
@@ -96,7 +96,7 @@ class Requirement:
         return holds
 
 
-def unmet(results: Results, lines: Lines, requirements: Sequence[Requirement]) -> list[str]:
+def unmet(results: Results, lines: FittedLines, requirements: Sequence[Requirement]) -> list[str]:
     """A line for each fit and question for which a requirement does not hold."""
     flat, failures = results.flattened(), []
     for requirement in requirements:

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
 
-from slr_cli.analysis.copying import input_names, row_block, row_table
 from slr_cli.analysis.extras import extras_of
 from slr_cli.analysis.fitting import Analysis
+from slr_cli.analysis.input_rows import input_names, row_block, row_table
 from slr_cli.arrays import Columns, Ints, finite
 from slr_cli.core.checks.influence import Influence
 from slr_cli.core.folds import TRAINING

@@ -12,7 +12,7 @@ from slr_cli import fields
 from slr_cli.analysis import records
 from slr_cli.analysis.extras import extras_of
 from slr_cli.analysis.fitting import Analysis, Split, errors_of, in_working_units
-from slr_cli.analysis.questions import Lines, Questions
+from slr_cli.analysis.questions import FittedLines, Questions
 from slr_cli.analysis.warnings import warnings_of
 from slr_cli.arrays import ignoring_float_errors
 from slr_cli.core import statistics
@@ -57,7 +57,7 @@ def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysi
         estimator=estimator,
         estimate=estimate,
         findings=findings,
-        lines=Lines(estimate.line, x_axes, model, x_styles, y_styles),
+        lines=FittedLines(estimate.line, x_axes, model, x_styles, y_styles),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from slr_cli import instants
 from slr_cli.analysis.fitting import Analysis
-from slr_cli.analysis.questions import Lines
+from slr_cli.analysis.questions import FittedLines
 from slr_cli.core.axes import DATES, ELAPSED, Axis, FitAxes, OffsetValues
 from slr_cli.core.estimators import ESTIMATORS
 from slr_cli.core.estimators.standard_errors import STANDARD_ERRORS
@@ -95,9 +95,9 @@ class SavedModel(NamedTuple):
         return self._replace(options=self.options._replace(level=level), line=self.line._replace(**unknown))
 
     @property
-    def lines(self) -> Lines:
+    def lines(self) -> FittedLines:
         count, x_style, y_style = len(self.labels), self.x.style(self.x_axis), self.y.style(self.options.y_axis)
-        return Lines(self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [y_style] * count)
+        return FittedLines(self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [y_style] * count)
 
     def _version_2_entries(self) -> dict[str, Any]:
         entries = {

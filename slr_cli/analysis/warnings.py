@@ -12,13 +12,13 @@ from slr_cli.data.loaded_file import LoadedFile
 from slr_cli.data.tally import LINES_NAMED
 from slr_cli.reading.rows.groups import NO_LABEL
 from slr_cli.reading.rows.missing_marks import is_nines
-from slr_cli.result import Notice
+from slr_cli.result import FitWarning
 from slr_cli.wording import lines_in_words, plural, quoted
 
-Addressed = Iterator[tuple[int, Notice]]  # each with the fit that it concerns
+Addressed = Iterator[tuple[int, FitWarning]]  # each with the fit that it concerns
 
 
-def _left_out(shares: list[Share], group: FitGroup, why: str) -> list[Notice]:
+def _left_out(shares: list[Share], group: FitGroup, why: str) -> list[FitWarning]:
     shares = [Share(file, number) for file, number in shares if file.dropped.counts[number]]
     if not shares:
         return []
@@ -28,39 +28,41 @@ def _left_out(shares: list[Share], group: FitGroup, why: str) -> list[Notice]:
     ]
     count = sum(file.dropped.counts[number] for file, number in shares)
     first_line = shares[0].file.dropped.lines[shares[0].number][0]
-    return [Notice("dropped_rows", f"{plural(count, 'row')} {why} ({'; '.join(places)}).", first_line)]
+    return [FitWarning("dropped_rows", f"{plural(count, 'row')} {why} ({'; '.join(places)}).", first_line)]
 
 
-def _about_files(files: list[LoadedFile], group: FitGroup) -> list[Notice]:
+def _about_files(files: list[LoadedFile], group: FitGroup) -> list[FitWarning]:
     """What concerns every group of these files."""
-    notices = _left_out([Share(file, NO_LABEL) for file in files], group, "left out of every group for lack of a label")
+    warnings = _left_out(
+        [Share(file, NO_LABEL) for file in files], group, "left out of every group for lack of a label"
+    )
     for file in files:
         if summaries := file.account.summaries:
             place = group.in_file(lines_in_words(file.line_word, summaries.lines, summaries.count), file)
             message = f"The totals or means on {place} were left out; --keep-total fits them too."
-            notices.append(Notice("total_row", message, summaries.lines[0]))
+            warnings.append(FitWarning("total_row", message, summaries.lines[0]))
         if hidden := file.account.hidden:
             place = group.in_file(lines_in_words(file.line_word, hidden.lines, hidden.count), file)
             message = (
                 f"The fit includes {plural(hidden.count, 'hidden row')} ({place}); --exclude hidden leaves them out."
             )
-            notices.append(Notice("hidden_rows", message, hidden.lines[0]))
-    return notices
+            warnings.append(FitWarning("hidden_rows", message, hidden.lines[0]))
+    return warnings
 
 
 def _about_reading(analysis: Analysis) -> Addressed:
     options, data = analysis.options, analysis.data
     lacked = "x, y or a weight above 0" if options.model.weight_column else "x or y"
     pooled = [file for file in data.files if not file.error]
-    about_files: dict[int | None, list[Notice]] = {}
+    about_files: dict[int | None, list[FitWarning]] = {}
     for fit, group in enumerate(data.groups):
         if group.label is None:
             continue
         key = None if options.pool else group.file.number
         if key not in about_files:
             about_files[key] = _about_files(pooled if options.pool else [group.file], group)
-        for notice in _left_out(group.shares, group, f"dropped for lack of {lacked}") + about_files[key]:
-            yield fit, notice
+        for warning in _left_out(group.shares, group, f"dropped for lack of {lacked}") + about_files[key]:
+            yield fit, warning
 
 
 def _about_labels(data: Dataset) -> Addressed:
@@ -72,7 +74,9 @@ def _about_labels(data: Dataset) -> Addressed:
         labels = list(dict.fromkeys(", ".join(data.groups[fit].label or ()) for fit in fits[:LINES_NAMED]))
         if len(labels) > 1:
             message = f"{' and '.join(map(quoted, labels))} differ only in letter case, and were fitted apart."
-            yield from ((fit, Notice("similar_labels", f"{message} Spell them alike to join them.")) for fit in fits)
+            yield from (
+                (fit, FitWarning("similar_labels", f"{message} Spell them alike to join them.")) for fit in fits
+            )
 
 
 def _nines(analysis: Analysis, rows: Influence) -> Iterator[str | None]:
@@ -88,6 +92,7 @@ def _nines(analysis: Analysis, rows: Influence) -> Iterator[str | None]:
 def _about_outliers(analysis: Analysis) -> Addressed:
     outliers, is_influential = analysis.findings.outliers, analysis.findings.is_influential
     slopes = analysis.scaling.restore(analysis.findings.slope_without, x=-1, y=1)
+    whole_slopes = analysis.scaling.restore(analysis.findings.slope_with, x=-1, y=1)
     marks = _nines(analysis, outliers)
     rows = zip(outliers.group, outliers.place.tolist(), outliers.studentized, is_influential, marks, strict=True)
     for fit, place, t, decides, mark in rows:
@@ -99,13 +104,13 @@ def _about_outliers(analysis: Analysis) -> Addressed:
         if not decides:
             distance = f"{abs(t):.3g} standard deviations" if abs(t) < 1e6 else "far"
             message = f"{where} lies {distance} {'above' if t > 0 else 'below'} the line of the other rows"
-            yield fit, Notice("outlier", f"{message}, which widens every interval. {way_on}", line)
+            yield fit, FitWarning("outlier", f"{message}, which widens every interval. {way_on}", line)
         elif np.isnan(slopes[fit]):
             message = f"{where} alone decides the slope: every other row has the same x. Gather rows at other x."
-            yield fit, Notice("influential_row", message, line)
+            yield fit, FitWarning("influential_row", message, line)
         else:
-            change = f"without it the slope is {slopes[fit]:.6g}, not {analysis.estimate.line.slope[fit]:.6g}"
-            yield fit, Notice("influential_row", f"{where} decides the line: {change}. {way_on}", line)
+            change = f"without it the slope is {slopes[fit]:.6g}, not {whole_slopes[fit]:.6g}"
+            yield fit, FitWarning("influential_row", f"{where} decides the line: {change}. {way_on}", line)
 
 
 def _about_fits(analysis: Analysis) -> Addressed:
@@ -137,17 +142,17 @@ def _about_fits(analysis: Analysis) -> Addressed:
         ),
     }
     for code, (applies, message) in conditions.items():
-        notice = Notice(code, message)
-        yield from ((each, notice) for each in np.flatnonzero(applies).tolist())
+        warning = FitWarning(code, message)
+        yield from ((each, warning) for each in np.flatnonzero(applies).tolist())
 
 
-def warnings_of(analysis: Analysis) -> list[list[Notice]]:
+def warnings_of(analysis: Analysis) -> list[list[FitWarning]]:
     """Each fit's warnings. A fit that failed keeps only those about its rows, which may explain why."""
-    warnings: list[list[Notice]] = [[] for _ in analysis.errors]
-    for fit, notice in (*_about_reading(analysis), *_about_labels(analysis.data)):
-        warnings[fit].append(notice)
-    answered = analysis.estimator.answered_warnings
-    for fit, notice in (*_about_outliers(analysis), *_about_fits(analysis)):
-        if not analysis.errors[fit] and notice.code not in answered:
-            warnings[fit].append(notice)
+    warnings: list[list[FitWarning]] = [[] for _ in analysis.errors]
+    for fit, warning in (*_about_reading(analysis), *_about_labels(analysis.data)):
+        warnings[fit].append(warning)
+    answered = analysis.estimator.suppressed_warnings
+    for fit, warning in (*_about_outliers(analysis), *_about_fits(analysis)):
+        if not analysis.errors[fit] and warning.code not in answered:
+            warnings[fit].append(warning)
     return warnings

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from slr_cli.analysis.field_selection import fields_to_get
-from slr_cli.analysis.questions import Lines
+from slr_cli.analysis.questions import FittedLines
 from slr_cli.analysis.run import analyse
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.output.export.files import Outputs
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from slr_cli.row_table import RowTable
 
 
-def _requirement_check(options: FitOptions) -> Callable[[Results, Lines], list[str]]:
+def _requirement_check(options: FitOptions) -> Callable[[Results, FittedLines], list[str]]:
     """Reads the requirements now, so that a mistake in one is found before the data are read."""
     if not options.require:
         return lambda results, lines: []
@@ -39,9 +39,7 @@ class FitRun:
         check_requirements = _requirement_check(options)
         outputs = stack.enter_context(Outputs(list(options.output_paths.values()), options.input_paths))
         self.analysis, self.results = analyse(options, stack, progress)
-        self.unmet = check_requirements(
-            self.results, self.analysis.lines
-        )  # a line for each requirement that does not hold
+        self.unmet = check_requirements(self.results, self.analysis.lines)  # a line for each that does not hold
         self.screen_picture: Picture | None = None
         self.notes: list[str] = []  # about the files
         if self.results.is_ok.any():

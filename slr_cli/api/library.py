@@ -4,19 +4,20 @@ import inspect
 import os
 from collections.abc import Callable
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 import numpy as np
 
 from slr_cli import fields, instants
 from slr_cli.analysis.prediction import RowPrediction
-from slr_cli.analysis.questions import Lines, Questions
+from slr_cli.analysis.questions import FittedLines, Questions
 from slr_cli.analysis.saved import SavedModel, load_model
 from slr_cli.api.fit_run import FitRun, run_fit
 from slr_cli.arrays import Columns, ignoring_float_errors, objects
 from slr_cli.errors import InputError, UnmetRequirement, UsageError
 from slr_cli.fields import TEXT
-from slr_cli.options.fit_options import SAVE_FROM_ONE_TABLE, FitOptions, Path
+from slr_cli.options.fit_options import FitOptions, Path
 from slr_cli.options.predict_options import PredictOptions
 from slr_cli.options.question_options import Values
 from slr_cli.options.read_options import ReadOptions
@@ -25,7 +26,8 @@ from slr_cli.output.export.machine import machine_output, plain_records
 from slr_cli.paths import STDOUT
 from slr_cli.progress import Progress
 from slr_cli.reading.formats.source import DataFrameSource, is_data_frame
-from slr_cli.result import Notice
+from slr_cli.result import FitWarning
+from slr_cli.wording import harmless
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,7 +38,7 @@ Parameters = ParamSpec("Parameters")
 class Model:
     """One or more fitted lines, which answer questions."""
 
-    def __init__(self, lines: Lines, keys: Columns, saved: SavedModel | None, reading: ReadOptions) -> None:
+    def __init__(self, lines: FittedLines, keys: Columns, saved: SavedModel | None, reading: ReadOptions) -> None:
         self._lines, self._saved = lines, saved
         self._keys = keys  # the columns that tell the lines apart
         self._reading: dict[str, Any] = {"decimal": reading.decimal, "date_format": reading.date_format}
@@ -44,7 +46,7 @@ class Model:
     def _errors(self) -> list[str | None]:
         return [None] * len(self._lines.line.slope)
 
-    def _one_table(self) -> SavedModel:
+    def _saved_model(self) -> SavedModel:
         if self._saved is None:
             raise InputError("no line was fitted, so there is no model")
         return self._saved
@@ -56,19 +58,22 @@ class Model:
         errors = self._errors()
         has_line = np.array([error is None for error in errors])
         predictions, solutions = self._lines.answer(Questions.read(options, self._lines.model), errors)
-        for error in (error for error, is_asked in zip(errors, has_line, strict=True) if error and is_asked):
+        if error := next(filter(None, compress(errors, has_line)), None):
             raise InputError(error)
         answers = (solutions if inverse else predictions).blanked(has_line)
         fits = np.repeat(np.arange(len(errors)), answers.question_count)
         columns = {name: column[fits] for name, column in self._keys.items()}
         columns |= {name: column.T.ravel() for name, column in answers.columns.items()}
-        holds_instants = self._lines.x_axes.select(lambda axis: axis.holds_instants)[fits]
+        holds_instants = self._lines.x_axes.per_fit(lambda axis: axis.holds_instants)[fits]
         return data_frame(dict.fromkeys(self._keys, TEXT) | answers.fields, columns, holds_instants)
 
     def _with_answers(self, frame: Any, inverse: bool) -> "DataFrame":
         from slr_cli.output.export.frames import data_frame
 
-        prediction = RowPrediction(self._one_table(), PredictOptions(inverse=inverse))
+        model = self._saved_model()
+        is_time = model.x_axis.is_time and not inverse
+        reading = self._reading if is_time else self._reading | {"date_format": None}
+        prediction = RowPrediction(model, PredictOptions(inverse=inverse, **reading))
         with prediction.rows(DataFrameSource(frame), Progress()) as table:
             blocks = [block.appended for block in table.blocks]
         columns = {name: np.concatenate([[], *(block[name] for block in blocks)]) for name in table.appended}
@@ -95,7 +100,9 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Writes the model, for `slr_cli.load` and `slr predict`."""
-        content, target = self._one_table().to_json(), os.fsdecode(path)
+        content, target = self._saved_model().to_json(), os.fsdecode(path)
+        if target == STDOUT:
+            raise UsageError("--save needs a file's name, not -")
         with Outputs([target], self._inputs()) as outputs:
             with outputs.open(target) as file:
                 file.write(content)
@@ -112,17 +119,19 @@ class Fit(Model):
         saved = SavedModel.of(run.analysis) if results.is_ok.any() else None
         super().__init__(run.analysis.lines, {name: results.columns[name] for name in keys}, saved, options)
         self._options, self._results = options, results
+        self._input_paths = [os.path.abspath(path) for path in options.input_paths]  # the folder may change
         self._get, self._picture = run.fields_to_get, run.screen_picture
 
     def _errors(self) -> list[str | None]:
         return list(self._results.columns["message"])
 
     def _inputs(self) -> list[str]:
-        return self._options.input_paths
+        return self._input_paths
 
-    def _one_table(self) -> SavedModel:
-        self._options.refuse(SAVE_FROM_ONE_TABLE, also_given=["--save"])
-        return super()._one_table()
+    def _saved_model(self) -> SavedModel:
+        if self._options.has_several_tables:
+            raise UsageError("these fits are of several files, and a model comes from one table; add pool=True")
+        return super()._saved_model()
 
     @cached_property
     def _record(self) -> dict[str, Any]:
@@ -140,9 +149,9 @@ class Fit(Model):
         return [*super().__dir__(), *(self._record if self._results.fit_count == 1 else ())]
 
     @property
-    def warnings(self) -> list[Notice]:
+    def warnings(self) -> list[FitWarning]:
         """Each has a `code`, a `message` and a `line`. With several fits, these are the warnings of them all."""
-        return [notice for notices in self._results.warnings for notice in notices]
+        return [warning for of_fit in self._results.warnings for warning in of_fit]
 
     def to_frame(self) -> "DataFrame":
         """A row for each fit and question, as --format csv gives."""
@@ -156,7 +165,8 @@ class Fit(Model):
         if self._options.wants_screen:
             from slr_cli.output.screen.results_screen import screen_lines
 
-            return "\n".join(line.text for line in screen_lines(self._results, self._picture))
+            lines = [line.text for line in screen_lines(self._results, self._picture)]
+            return "\n".join([*lines, *(f"error: {harmless(line)}" for line in self._results.failures())])
         return b"".join(machine_output(self._results, self._options.format, self._get)).decode().removesuffix("\n")
 
     __repr__ = __str__
@@ -166,9 +176,8 @@ def _fit(options: FitOptions) -> Fit:
     if options.residuals == STDOUT:
         raise UsageError("the library prints nothing, so residuals needs a file's name, not -")
     with run_fit(options, Progress()) as run:
-        if run.results.fit_count == 1:
-            for failure in run.results.failures():
-                raise InputError(failure)
+        if run.results.fit_count == 1 and (failures := run.results.failures()):
+            raise InputError(failures[0])
         if run.unmet:
             raise UnmetRequirement("\n".join(run.unmet))
         return Fit(run)

@@ -219,7 +219,7 @@ class FitAxes:
         axis: Axis = self.distinct[self._choices[fit]]
         return axis
 
-    def select(self, under: Callable[[Axis], Any]) -> Array:
+    def per_fit(self, under: Callable[[Axis], Any]) -> Array:
         """For each fit, what `under` gives for its own axis: a scalar, or an array whose last index is the fit."""
         chosen: Array = np.choose(self._choices, [under(axis) for axis in self.distinct])
         return chosen

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Columns, Floats
 from slr_cli.core.axes import Axis, OffsetValues
 from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import FittedLine
@@ -20,6 +20,10 @@ class Answer(NamedTuple):
     mean_low: Floats  # for the line itself
     mean_high: Floats
     extrapolated: Floats
+
+    def named(self, name: str) -> Columns:
+        """Under their field names, such as predicted and predicted_low."""
+        return {name if part == "value" else f"{name}_{part}": values for part, values in self._asdict().items()}
 
 
 class _Growth(NamedTuple):

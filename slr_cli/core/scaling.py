@@ -10,7 +10,7 @@ import numpy as np
 from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.core.axes import NUMBERS, FitAxes
 from slr_cli.core.moments import Moments
-from slr_cli.core.rows import Block, GroupSlices
+from slr_cli.core.rows import Block, GroupSlices, pick
 
 SAFE_EXPONENT = 60  # the highest powers that are summed stay within float64 inside 2^±60
 LEAST_STEPS = 2**20  # a range must span this many float64 steps to give six digits
@@ -44,7 +44,7 @@ class ColumnScaling(NamedTuple):
     @staticmethod
     def around(low: Floats, high: Floats, read_origin: Floats, axes: FitAxes, may_shift: bool) -> "ColumnScaling":
         """For coordinates from `low` to `high`, which were read as offsets from `read_origin`."""
-        counts_from_first = axes.select(lambda axis: axis.holds_instants)
+        counts_from_first = axes.per_fit(lambda axis: axis.holds_instants)
         is_far_from_zero = high - low < abs(low) / 16
         shifts = (is_far_from_zero | counts_from_first) & np.isfinite(low) & may_shift
         origin = read_origin + np.where(shifts, np.where(counts_from_first, np.floor(low), low), 0)
@@ -54,7 +54,7 @@ class ColumnScaling(NamedTuple):
             shift=shift,
             exponent=_exponent(np.maximum(abs(low - shift), abs(high - shift))),
             zero=np.where(counts_from_first, origin, 0),
-            unit=axes.select(lambda axis: axis.unit),
+            unit=axes.per_fit(lambda axis: axis.unit),
         )
 
     @property
@@ -92,6 +92,9 @@ class Scaling(NamedTuple):
             y=ColumnScaling.around(moments.y_min, moments.y_max, y_origin, y_axes, may_shift),
             weight_exponent=_exponent(moments.weight_max),
         )
+
+    def of_fits(self, index: Ints | Bools) -> "Scaling":
+        return Scaling(pick(self.x, index), pick(self.y, index), self.weight_exponent[index])
 
     @property
     def changes_rows(self) -> bool:

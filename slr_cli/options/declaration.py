@@ -37,6 +37,8 @@ def as_given(flag: str, value: Any) -> Any:
 
 
 def one_or_many(value: Any) -> tuple[Any, ...]:
+    if getattr(value, "ndim", None) == 0:
+        return (value[()],)  # a NumPy array of no dimensions claims to be iterable
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else (value,)
 
 
@@ -119,7 +121,7 @@ class Options:
     def check_keywords(cls, keywords: Iterable[str]) -> None:
         """A misspelt keyword is refused as a misspelt flag is."""
         known = [keyword for keyword, _ in cls.flags()]
-        for keyword in sorted(set(keywords).difference(known)):
+        if keyword := min(set(keywords).difference(known), default=None):
             from difflib import get_close_matches
 
             hint = "".join(f"; did you mean {near}?" for near in get_close_matches(keyword, known, 1))

@@ -33,7 +33,6 @@ class Conflict(NamedTuple):
 
 
 MACHINE_OUTPUT = ["--format json", "--format csv", "--get"]
-SAVE_FROM_ONE_TABLE = Conflict(["--save"], ["several files"], "since a model comes from one table; add --pool")
 CONFLICTS = [
     Conflict(["--get"], ["--format"], "since each sets the output's form"),
     Conflict(["--plot -", "--residuals -", "--explain"], MACHINE_OUTPUT, "since both write to standard output"),
@@ -44,7 +43,7 @@ CONFLICTS = [
         "whose results would appear nowhere",
     ),
     Conflict(["--explain"], ["--by", "several files"], "since it follows one fit"),
-    SAVE_FROM_ONE_TABLE,
+    Conflict(["--save"], ["several files"], "since a model comes from one table; add --pool"),
     Conflict(["--scale"], ["--no-intercept"], "since scaling moves the origin"),
     Conflict(
         ["--per", "--date-format"],
@@ -152,12 +151,12 @@ class FitOptions(QuestionOptions):
             given.add("--residuals - alone")
         return given
 
-    def refuse(self, conflict: Conflict, also_given: Sequence[str] = ()) -> None:
-        """Raises a UsageError if these options have this conflict."""
-        given = self._given_in_words().union(also_given)
-        for first, second in product(conflict.firsts, conflict.seconds):
-            if {first, second} <= given:
-                raise UsageError(f"{first} cannot be used with {second}, {conflict.reason}")
+    def _refuse_conflicts(self) -> None:
+        given = self._given_in_words()
+        for conflict in CONFLICTS:
+            for first, second in product(conflict.firsts, conflict.seconds):
+                if {first, second} <= given:
+                    raise UsageError(f"{first} cannot be used with {second}, {conflict.reason}")
 
     def check(self) -> None:
         if not self.inputs:
@@ -166,10 +165,9 @@ class FitOptions(QuestionOptions):
             raise UsageError("standard input (-) can be read only once")
         chosen = ESTIMATORS[self.model.method]
         for owner in ESTIMATORS.values():
-            for flag in sorted(self.given & owner.accepts - chosen.accepts):
+            if flag := min(self.given & owner.accepts - chosen.accepts, default=None):
                 raise UsageError(f"--method {chosen.name} cannot be used with {flag}, which belongs to {owner.title}")
-        for conflict in CONFLICTS:
-            self.refuse(conflict)
+        self._refuse_conflicts()
         if self.seed is not None and not (self.train_size or self.cv):
             raise UsageError("--seed shuffles the rows for --train-size or --cv; add one of them")
         if len(set(self.by)) < len(self.by):

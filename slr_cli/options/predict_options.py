@@ -33,7 +33,7 @@ class PredictOptions(QuestionOptions):
     def check(self) -> None:
         if self.has_questions:
             others = [f"{flag}, which is about a FILE" for flag in sorted(self.given - ABOUT_QUESTIONS)]
-            for other in others if self.file is None else ["a FILE"]:
+            if other := "a FILE" if self.file is not None else next(iter(others), None):
                 raise UsageError(f"--at and --solve cannot be used with {other}; ask for one or the other")
         elif self.format not in (None, "csv") or (self.format and extension(self.output) == "xlsx"):
             raise UsageError("--format is for --at and --solve; rows are written as CSV, or as .xlsx with -o")

@@ -12,16 +12,16 @@ FITS_NAMED = 3
 def warning_lines(results: Results) -> list[str]:
     """Each warning with the fit that it concerns. One that concerns a whole file is given once."""
     messages: dict[tuple[str, str], list[int]] = {}
-    for fit, notices in enumerate(results.warnings):
-        for notice in notices:
-            messages.setdefault((results.columns["source"][fit], notice.message), []).append(fit)
+    for fit, of_fit in enumerate(results.warnings):
+        for warning in of_fit:
+            messages.setdefault((results.columns["source"][fit], warning.message), []).append(fit)
     lines = []
     for (_, message), fits in list(messages.items())[:MOST_WARNINGS]:
         titles = ", ".join(results.titles[fit] for fit in fits[:FITS_NAMED])
         more = f" and {len(fits) - FITS_NAMED:,} more" if len(fits) > FITS_NAMED else ""
         lines.append(f"{titles}{more}: {message}")
     if len(messages) > MOST_WARNINGS:
-        codes = Counter(notice.code for notices in results.warnings for notice in notices)
+        codes = Counter(warning.code for of_fit in results.warnings for warning in of_fit)
         totals = ", ".join(f"{count:,} {code}" for code, count in codes.items())
         lines.append(f"in all there are {totals}; --format json gives every one.")
     return lines

@@ -128,7 +128,7 @@ def test_among_several_fits_one_that_fails_is_a_row(slr):
     assert answers["predicted"].tolist() == pytest.approx([6, 7.7, np.nan, np.nan, 3, 4], nan_ok=True)
     with pytest.raises(AttributeError, match="to_frame"):
         _ = fit.slope
-    with pytest.raises(slr_cli.SlrError, match="--pool"):
+    with pytest.raises(slr_cli.SlrError, match="pool=True"):
         fit.save("model.json")
 
 
@@ -166,3 +166,22 @@ assert state() == before and not {"pandas", "matplotlib", "click"} & set(sys.mod
     slr.write(FIVE)
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, "", "")
+
+
+def test_a_fit_reads_new_values_as_it_read_its_own(slr):
+    fit = slr_cli.fit(slr.write(FIVE.replace(",", ";")), decimal=",")
+    assert fit.predict(np.array(1.5))["predicted"][0] == pytest.approx(0.9 + 1.7 * 1.5)
+    assert fit.predict(pd.DataFrame({"x": ["1.000"]}))["predicted"][0] == pytest.approx(1700.9)
+
+
+def test_saving_spares_the_input_from_any_folder(slr, monkeypatch):
+    fit = slr_cli.fit(slr.write(FIVE))
+    Path("below").mkdir()
+    monkeypatch.chdir("below")
+    for target, said in ("../data.csv", "is an input"), ("-", "file's name"):
+        with pytest.raises(slr_cli.SlrError, match=said):
+            fit.save(target)
+
+
+def test_failures_are_printed_with_the_fits(slr):
+    assert "error: b.csv: there is no such file" in str(slr_cli.fit(["a.csv", "b.csv"]))

@@ -16,7 +16,7 @@ EXTRAS = {
     "--cv": ("cross_validation", "CrossValidation"),
     "--scale": ("min_max", "MinMaxScaling"),
     "--diagnose": ("diagnosis", "Diagnosis"),
-    "--explain": ("working", "Working"),
+    "--explain": ("explain", "Explanation"),
 }
 
 

@@ -35,7 +35,7 @@ class CrossValidation(Extra):
         # Failed fits get no row in the tables of fits by folds, which could else outgrow the data.
         table_rows = is_ok.cumsum() - 1
         slopes, intercepts = analysis.estimator.coefficients_without_each_fold(
-            rows.renumbered(table_rows, int(is_ok.sum())), self.fold_count
+            rows.renumbered(table_rows, int(is_ok.sum())), analysis.scaling.of_fits(is_ok), self.fold_count
         )
 
         def residuals(block: Block) -> Floats:

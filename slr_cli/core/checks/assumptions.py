@@ -41,6 +41,7 @@ class Findings(NamedTuple):
     patterns: Patterns
     outliers: Influence
     is_influential: Bools  # for each of those rows
+    slope_with: Floats  # of least squares, whatever the estimator
     slope_without: Floats  # for each group: without its influential row
 
 
@@ -147,4 +148,4 @@ def examine(sample: Sample, fit: ScaledFit) -> Findings:
     if is_influential.any():
         rest = _without(rows, outliers.group[is_influential], outliers.place[is_influential])
         slope_without = solve(moments_of(rest), fit.has_intercept).slope
-    return Findings(patterns, outliers, is_influential, slope_without)
+    return Findings(patterns, outliers, is_influential, fit.line.slope, slope_without)

@@ -65,7 +65,7 @@ def fitted_line(fit: ScaledFit, uncertainty: Uncertainty, scaling: Scaling) -> F
     )
 
 
-def judged(sample: Sample, least_squares: ScaledFit, found: Coefficients) -> tuple[ScaledFit, Statistics]:
+def fit_with_metrics(sample: Sample, least_squares: ScaledFit, found: Coefficients) -> tuple[ScaledFit, Statistics]:
     """Another line in the place of the least-squares one, with its metrics."""
     line = least_squares.line._replace(slope=found.slope, intercept=found.intercept)
     fit = evaluate(sample, line, least_squares.has_intercept)
@@ -93,12 +93,12 @@ class Estimator(ABC):
         """The line with its intervals and metrics. The least-squares fit is at hand, since the warnings need it."""
 
     @abstractmethod
-    def coefficients(self, rows: Rows) -> Coefficients:
+    def coefficients(self, rows: Rows, scaling: Scaling) -> Coefficients:
         """Only the line, in working units."""
 
-    def coefficients_without_each_fold(self, rows: Rows, fold_count: int) -> Coefficients:
+    def coefficients_without_each_fold(self, rows: Rows, scaling: Scaling, fold_count: int) -> Coefficients:
         """Tables with a row for each fit and a column for each fold."""
-        lines = [self.coefficients(without_fold(rows, fold)) for fold in range(fold_count)]
+        lines = [self.coefficients(without_fold(rows, fold), scaling) for fold in range(fold_count)]
         return Coefficients(
             slope=np.column_stack([line.slope for line in lines]),
             intercept=np.column_stack([line.intercept for line in lines]),
@@ -106,10 +106,11 @@ class Estimator(ABC):
 
     @property
     def se_type(self) -> str | None:
-        return self.model.se_type if "--se" in self.accepts else None
+        """The kind of its standard errors, if it has any."""
+        return None
 
     @property
-    def answered_warnings(self) -> frozenset[str]:
+    def suppressed_warnings(self) -> frozenset[str]:
         """The codes of the warnings whose cause does this line no harm."""
         return frozenset()
 
@@ -121,6 +122,8 @@ class Estimator(ABC):
         """Sentences to stand under one fit's coefficients."""
         return []
 
-    def why_no_interval(self) -> str | None:
+    def why_no_prediction_interval(self) -> str | None:
         """Why one new observation has no interval, if it has none."""
+        if self.has_standard_errors:
+            return f"A {self.title} line does not say how one observation scatters, so that has no interval."
         return f"A {self.title} line has no bands, so there are no intervals."

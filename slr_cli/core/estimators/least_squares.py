@@ -67,18 +67,22 @@ class LeastSquares(Estimator):
         line = fitted_line(least_squares, uncertainty, sample.scaling)
         return Estimate(least_squares, line, metrics(least_squares, sample.scaling))
 
-    def coefficients(self, rows: Rows) -> Coefficients:
+    def coefficients(self, rows: Rows, scaling: Scaling) -> Coefficients:
         line = solve(moments_of(rows), self.model.has_intercept)
         return Coefficients(line.slope, line.intercept)
 
-    def coefficients_without_each_fold(self, rows: Rows, fold_count: int) -> Coefficients:
+    def coefficients_without_each_fold(self, rows: Rows, scaling: Scaling, fold_count: int) -> Coefficients:
         """Moments merge, so one pass serves all the folds."""
         line = solve(moments_without_each_fold(rows, fold_count), self.model.has_intercept)
         return Coefficients(line.slope, line.intercept)
 
     @property
-    def answered_warnings(self) -> frozenset[str]:
-        return STANDARD_ERRORS[self.model.se_type].answered_warnings
+    def se_type(self) -> str:
+        return self.model.se_type
+
+    @property
+    def suppressed_warnings(self) -> frozenset[str]:
+        return STANDARD_ERRORS[self.model.se_type].suppressed_warnings
 
     def phrases(self) -> list[str]:
         model, phrases = self.model, []
@@ -97,7 +101,7 @@ class LeastSquares(Estimator):
         verdict = "too few for an interval" if df < 1 else f"not {wording.count(usual_df)}"
         return [f"Serial correlation leaves {wording.count(max(df, 0))} degrees of freedom, {verdict}."]
 
-    def why_no_interval(self) -> str | None:
+    def why_no_prediction_interval(self) -> str | None:
         if not STANDARD_ERRORS[self.model.se_type].gives_noise:
             return f"--se {self.model.se_type} does not say how one observation scatters, so it has no interval."
         if self.model.weight_column:

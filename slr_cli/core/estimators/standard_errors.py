@@ -117,7 +117,7 @@ class StandardErrors(NamedTuple):
 
     compute: Callable[[Sample, ScaledFit], Uncertainty]
     title: str = ""
-    answered_warnings: frozenset[str] = frozenset()
+    suppressed_warnings: frozenset[str] = frozenset()
     gives_noise: bool = False  # it says how one new observation scatters
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from slr_cli.arrays import Floats
 from slr_cli.core.distributions import normal_critical
-from slr_cli.core.estimators.base import Coefficients, Estimate, Estimator, Uncertainty, fitted_line, judged
+from slr_cli.core.estimators.base import Coefficients, Estimate, Estimator, Uncertainty, fit_with_metrics, fitted_line
 from slr_cli.core.fit import Sample, ScaledFit
 from slr_cli.core.rows import Rows
+from slr_cli.core.scaling import Scaling
 
 
 class _Medians(NamedTuple):
@@ -49,16 +50,16 @@ class TheilSen(Estimator):
 
     def estimate(self, sample: Sample, least_squares: ScaledFit) -> Estimate:
         slope, intercept, low, high = _fit_groups(sample.rows, normal_critical(1 - self.model.level))
-        fit, metrics = judged(sample, least_squares, Coefficients(slope, intercept))
+        fit, metrics = fit_with_metrics(sample, least_squares, Coefficients(slope, intercept))
         line = fitted_line(fit, Uncertainty(df=fit.df), sample.scaling)._replace(
             slope_low=sample.scaling.restore(low, x=-1, y=1), slope_high=sample.scaling.restore(high, x=-1, y=1)
         )
         return Estimate(fit, line, metrics)
 
-    def coefficients(self, rows: Rows) -> Coefficients:
+    def coefficients(self, rows: Rows, scaling: Scaling) -> Coefficients:
         slope, intercept, _, _ = _fit_groups(rows, z=None)
         return Coefficients(slope, intercept)
 
     @property
-    def answered_warnings(self) -> frozenset[str]:
+    def suppressed_warnings(self) -> frozenset[str]:
         return frozenset({"outlier", "influential_row", "unequal_variance"})

@@ -109,7 +109,7 @@ def write_report(file: IO[bytes], results: Results, picture: Picture, rows: RowT
     with new_workbook(file) as book:
         fits, free_cell = _add_fits(book, results)
         warnings = Sheet(book, "Warnings", ["fit", "code", "line", "message"], least_width=20)
-        for title, notices in zip(results.titles, results.warnings, strict=True):
-            warnings.extend([title, notice.code, notice.line, notice.message] for notice in notices)
+        for title, of_fit in zip(results.titles, results.warnings, strict=True):
+            warnings.extend([title, warning.code, warning.line, warning.message] for warning in of_fit)
         add_rows(book, rows)
         fits.sheet.add_chart(_chart(book, results, picture), free_cell)

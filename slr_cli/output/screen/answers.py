@@ -43,7 +43,7 @@ def _caveats(answer: Answer, fit: FitRecord, results: Results) -> Iterator[str]:
     lacks_one_interval = math.isnan(answer["solved_low"]) and not math.isnan(answer["solved_mean_low"])
     if fit.values["slope_low"] <= 0 <= fit.values["slope_high"]:
         yield "The slope is not clearly different from zero, so x has no limits: the line may never get there."
-    elif lacks_one_interval and not results.estimator.why_no_interval():
+    elif lacks_one_interval and not results.estimator.why_no_prediction_interval():
         yield f"With weights {results.model.weights}, one observation's band gives no limits here."
     if fit.x_axis.holds_instants and answer["solved"] < fit.values["x_origin"]:
         trend = "rising" if fit.values["slope"] > 0 else "falling"
@@ -68,6 +68,6 @@ def answer_sections(fit: FitRecord, results: Results) -> list[Section]:
         for section, answers in ((_prediction, results.predictions), (_solution, results.solutions))
         for question in range(answers.question_count)
     ]
-    if sections and (reason := results.estimator.why_no_interval()):
+    if sections and (reason := results.estimator.why_no_prediction_interval()):
         sections[-1].append(Paragraph(reason, "note", 2))
     return sections

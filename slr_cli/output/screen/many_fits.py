@@ -72,7 +72,7 @@ class _Tables:
             "the line": self._intervals(answer, f"{name}_mean", axes),
         }
         section: Section = [Paragraph(heading, "heading"), self._table(columns)]
-        if reason := self.results.estimator.why_no_interval():
+        if reason := self.results.estimator.why_no_prediction_interval():
             section.append(Paragraph(reason, "note", 2))
         return section
 

@@ -75,5 +75,5 @@ def fit_sections(results: Results) -> list[Section]:
         *([_coefficients(fit, results), _metrics(fit, results)] if results.has_metrics else []),
         *(section for addition in results.additions for section in addition.sections),
         *answer_sections(fit, results),
-        [Paragraph(f"Warning: {notice.message}", "warning") for notice in results.warnings[0]],
+        [Paragraph(f"Warning: {warning.message}", "warning") for warning in results.warnings[0]],
     ]

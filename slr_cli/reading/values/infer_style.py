@@ -20,6 +20,8 @@ from slr_cli.reading.values.parse import Style, marked_parts, read_values
 from slr_cli.reading.values.spelling import Kind, Shapes, Spelling, shapes_of
 from slr_cli.reading.values.times import TimeStyle, has_only_times
 
+MOST_STRAY_BARE = 2  # cells without the unit, as in notes under a short table
+
 Counts = list[tuple[Spelling, int]]  # in order of first appearance
 
 
@@ -83,7 +85,7 @@ def assumed_style(delimiter: str | None, decimal: str | None) -> NumberStyle:
 
 
 def _with_unit(style: NumberStyle, counts: Counts, stored_count: int) -> NumberStyle:
-    """A unit, or one of its family, is written throughout. Letters on the fewer cells are flags, such as "125 b"."""
+    """A unit, or one of its family, is written throughout. Letters on only some cells are flags, such as "125 b"."""
     written = [(spelling.unit, count) for spelling, count in counts if spelling.sign]
     style = style._replace(
         currency=_commonest((spelling.currency, count) for spelling, count in counts if spelling.currency),
@@ -92,9 +94,11 @@ def _with_unit(style: NumberStyle, counts: Counts, stored_count: int) -> NumberS
     usual = style._replace(unit=_commonest((unit, count) for unit, count in written if unit))
     members = list(dict.fromkeys(unit for unit, _ in written if usual.factor(unit)))
     total = sum(count for _, count in written)
-    # A stored 0.12 is what 12% means.
+    # A stored 0.12 is what 12% means, and a few lone digits may be zeros, which need no unit.
     bare = sum(count for unit, count in written if not unit) + (0 if usual.unit in units.DIVISORS else stored_count)
-    if not members or ("" not in members and 2 * bare > total):
+    zeros = sum(count for spelling, count in counts if usual.may_be_bare_zero(spelling))
+    are_flags = 2 * bare > total or bare - zeros > max(total / 10, MOST_STRAY_BARE)
+    if not members or ("" not in members and are_flags):
         return style
     return style._replace(unit=members[0], is_mixed=len(members) > 1)
 

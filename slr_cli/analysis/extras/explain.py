@@ -93,7 +93,7 @@ class _Steps:
         }
 
 
-class Working(Extra):
+class Explanation(Extra):
     def present(self, analysis: Analysis, results: Results) -> Addition:
         record = results.first_fit()
         steps = _Steps(analysis, record)
