@@ -97,7 +97,9 @@ class SavedModel(NamedTuple):
     @property
     def lines(self) -> FittedLines:
         count, x_style, y_style = len(self.labels), self.x.style(self.x_axis), self.y.style(self.options.y_axis)
-        return FittedLines(self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [y_style] * count)
+        return FittedLines(
+            self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [y_style] * count
+        )
 
     def _version_2_entries(self) -> dict[str, Any]:
         entries = {

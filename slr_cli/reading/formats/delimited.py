@@ -164,8 +164,8 @@ class DelimitedCells(Cells):
     def row_texts(self, rows: Ints) -> Strings:
         return self._fields.whole_records(rows)
 
-    def _words(self) -> Strings:
-        return self._fields.whole_records()
+    def _words(self, rows: Ints) -> Strings:
+        return self.row_texts(rows)
 
     def records(self) -> Strings:
         return self._fields.records()

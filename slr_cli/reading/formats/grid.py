@@ -95,16 +95,14 @@ class Cells(ABC):
     def is_blank(self, rows: Ints) -> Bools:
         return arrow.matches(self.row_texts(rows), rf"^[\s{self.separator}]*$")
 
-    def _words(self) -> Strings | None:
+    def _words(self, rows: Ints) -> Strings | None:
         spelled = [text for text, _ in (column.parts() for column in self.all_columns()) if text is not None]
-        return arrow.join(spelled, self.separator) if spelled else None
+        return arrow.join([arrow.take(text, rows) for text in spelled], self.separator) if spelled else None
 
-    def mentions(self, words: str) -> Bools:
-        """Which rows have a word that ends in a match of this pattern, in any letter case."""
-        texts = self._words()
-        return (
-            np.zeros(len(self.lines), bool) if texts is None else arrow.matches(texts, f"(?i)(?:{words})(?:[^a-z]|$)")
-        )
+    def words_match(self, pattern: str, rows: Ints) -> Bools:
+        """Which of these rows match it, with their cells joined by the separator. Stored numbers are left out."""
+        texts = self._words(rows)
+        return np.zeros(len(rows), bool) if texts is None else arrow.matches(texts, pattern)
 
     def records(self) -> Strings:
         raise NotImplementedError

@@ -25,13 +25,12 @@ from slr_cli.reading.rows.extent import Extent
 from slr_cli.reading.rows.groups import Groups
 from slr_cli.reading.rows.kinds import Refusal, ScannedBlock, scan
 from slr_cli.reading.rows.missing_marks import MissingMarks
-from slr_cli.reading.rows.summaries import Summaries
+from slr_cli.reading.rows.summaries import CLOSING_ROWS, Summaries
 from slr_cli.reading.values import parse
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import Parsed
 from slr_cli.wording import quoted
 
-CLOSING_ROWS = 50  # labels are always looked for among this many last rows of data
 MOST_WAITING_ROWS = 200_000
 MANY_DIGIT_ROWS = 3
 TWO_NUMBERS = r"(?:^|[^\pL\d.])\d.*[^\pL\d.]\d"

@@ -12,7 +12,6 @@ import numpy as np
 
 from slr_cli import arrow
 from slr_cli.arrays import Bools, Floats, Ints
-from slr_cli.reading import limits
 from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows.kinds import EXCLUDED, PARTIAL, STRAY, SUMMARY, Refusal, ScannedBlock, Totals
 from slr_cli.reading.values.numbers import NumberStyle
@@ -26,14 +25,16 @@ WORDS = {
     STATISTIC: "sd|sem|cv|rsd|st[a-z]*[. ]*(?:dev|err)[a-z]*|variance|median|min|minimum|max|maximum|range|count|"
     "last year|change|difference|slope|intercept|r[2²]",
 }
+PREFIX = "(?:(?:grand|sub|overall)[ -]?)?"
 LABELS = {
-    TOTAL: rf"\W*(?:(?:grand|sub|overall)[ -]?)?(?:{WORDS[TOTAL]})\b.*|.*\b(?:sub)?total\W*",
+    TOTAL: rf"\W*{PREFIX}(?:{WORDS[TOTAL]})\b.*|.*\b(?:sub)?total\W*",
     MEAN: rf"\W*(?:{WORDS[MEAN]})\b.*|.*\b(?:average|mean)\W*",
     STATISTIC: rf"\W*(?:{WORDS[STATISTIC]})\W*",
 }
 ROUNDING = 0.005  # a total may have been summed before its rows were rounded
 EXACT = 1e-9
 LEAST_ROWS_UNLABELLED = 5
+OPENING_ROWS, CLOSING_ROWS = 2_000, 50  # labels are always looked for among this many first and last rows of data
 RECENT_ROWS = 400  # a subtotal that follows no other may sum up to this many rows
 MOST_BOUNDARIES = 400
 FEW = 3  # more rows than this under one kind of label, none a summary, are a category of the data
@@ -63,6 +64,12 @@ class _OpenTotal(NamedTuple):
 def _is_near(values: Floats, expected: Floats, tolerance: Floats | float) -> Bools:
     is_near: Bools = (abs(values - expected) <= tolerance * abs(expected)) & (expected != 0)
     return is_near
+
+
+def _may_hold_label(separator: str) -> str:
+    """A pattern for Arrow that passes over most rows without a label, so that few are looked at one by one."""
+    edge, words = rf"\x{ord(separator):02x}", "|".join(WORDS.values())
+    return rf"(?i)(?:^|{edge})\W*{PREFIX}(?:{words})(?:[^a-z]|$)|(?:total|average|mean)\W*(?:{edge}|$)"
 
 
 def _label_of(text: str, separator: str) -> _Label | None:
@@ -212,15 +219,22 @@ class Summaries:
             return True
         if block.cells.width == len(self.reader.keys):
             return False
-        if is_near_end or self._summary_kinds or self._here.counts.max(initial=0) < limits.OPENING_ROWS:
+        if self._summary_kinds:
             return True
+        opening_count = max(OPENING_ROWS - int(self._here.counts.max(initial=0)), 0)
+        if opening_count or is_near_end:
+            rows = np.flatnonzero(block.is_data)
+            rows = np.append(rows[:opening_count], rows[opening_count:][-CLOSING_ROWS:] if is_near_end else rows[:0])
+            if len(rows) and block.cells.words_match(_may_hold_label(block.cells.separator), rows).any():
+                return True
         # A total of so many rows dwarfs each of them.
         reach = self._highs - self._lows
         return bool(((block.totals.highs > self._highs + reach) | (block.totals.lows < self._lows - reach)).any())
 
     def _labels(self, block: ScannedBlock) -> dict[int, _Label]:
         cells = block.cells
-        rows = np.flatnonzero(block.is_data & cells.mentions("|".join(WORDS.values())))
+        rows = np.flatnonzero(block.is_data)
+        rows = rows[cells.words_match(_may_hold_label(cells.separator), rows)]
         texts = arrow.to_bytes(cells.row_texts(rows)) if len(rows) else []
         labels = (_label_of(text.decode(errors="replace"), cells.separator) for text in texts)
         return {row: label for row, label in zip(rows.tolist(), labels, strict=True) if label}

@@ -75,8 +75,9 @@ def test_a_category_called_average_is_data(slr):
     assert slr.fit(data | {"state": ["Good", "Poor", "Average"] * 20})["n"] == 60
 
 
-def test_a_subtotal_deep_in_a_long_file(slr, small_blocks):
-    small_blocks(400, opening_rows=20)
+def test_a_subtotal_deep_in_a_long_file(slr, small_blocks, monkeypatch):
+    small_blocks(400)
+    monkeypatch.setattr("slr_cli.reading.rows.summaries.OPENING_ROWS", 20)
     rows = ITEMS * 60 + "Total,900,1800\n" + ITEMS * 60
     record = slr.fit(HEADER + rows)
     assert (record["n"], record["slope"]) == (600, pytest.approx(1.7))
