@@ -37,6 +37,29 @@ def _inversions(permutation: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
         values[ones_at + (ones_at >> bit << bit) + (1 << bit)] = ones
 
 
+def _halves(values: Floats) -> tuple[Floats, Floats]:
+    """Veltkamp's split into two parts of 26 bits, whose products are exact."""
+    scaled = values * (2**27 + 1)
+    high = scaled - (scaled - values)
+    return high, values - high
+
+
+def _exact_sum(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """Knuth's: the rounded sum, and what the rounding took from it."""
+    total = first + second
+    share = total - first
+    return total, (first - (total - share)) + (second - share)
+
+
+def _heights(x: Floats, y: Floats, slope: float) -> tuple[Floats, Floats]:
+    """y − slope · x in twice the precision of float64, so that a huge y does not swallow its x."""
+    (x_high, x_low), (high, low) = _halves(x), _halves(np.array(-slope))
+    product = x * -slope
+    product_error = ((x_high * high - product) + x_high * low + x_low * high) + x_low * low
+    total, error = _exact_sum(y, product)
+    return _exact_sum(total, error + product_error)
+
+
 class _Cut(NamedTuple):
     slope: float
     order: Ints
@@ -49,14 +72,18 @@ class PairSlopes:
     def __init__(self, x: Floats, y: Floats) -> None:
         order = np.lexsort((y, x))
         self.x, self.y = x[order], y[order]
-        self.dx, self.dy = self.x - np.median(x), self.y - np.median(y)
         self.sample_size = max(len(x), LEAST_SAMPLE)
         self.count = (len(x) ** 2 - int((_tie_sizes(x) ** 2).sum())) // 2
         self.random = np.random.default_rng(0)
 
     def cut(self, slope: float) -> _Cut:
-        # A stable sort keeps rows of equal x in order of y, so they never count as a pair.
-        order = np.argsort(self.dy - slope * self.dx, kind="stable")
+        rounded, rest = _heights(self.x, self.y, slope)
+        order = np.argsort(rounded)
+        is_tied = np.diff(rounded[order]) == 0
+        places = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+        # Rows of equal height stay in order of x and then y, so that they never count as a pair.
+        tied = np.sort(order[places])
+        order[places] = tied[np.lexsort((rest[tied], rounded[tied]))]
         return _Cut(slope, order, sum(int(counts.sum()) for _, counts, _ in _inversions(order)))
 
     def between(self, low: _Cut, high: _Cut, rate: float) -> Floats:
@@ -97,8 +124,8 @@ class PairSlopes:
         return self._narrow(ranks, low, high, self._pivots(slopes, places, rounding))
 
     def _usual_slope(self) -> float:
-        rises = abs(self.dy[self.dy != 0])
-        return float(np.median(rises) / abs(self.dx).max()) if len(rises) else 0.0
+        rises = abs(self.y - np.median(self.y))
+        return float(np.median(rises[rises > 0]) / np.ptp(self.x)) if rises.any() else 0.0
 
     def _pivots(self, slopes: Floats, places: list[int], rounding: float) -> list[float]:
         """Cuts at these places in the sample. A mass of equal slopes gets a cut on each side."""

@@ -13,6 +13,11 @@ SHAPES = {
     "an exact line": lambda x, noise: (np.arange(len(x)) / 10, np.arange(len(x)) * 0.03 + 1),
     "mostly flat": lambda x, noise: (x, (noise > 1) * 1.0),
     "mostly flat, one row wild": lambda x, noise: (x, np.append(1e15, (noise * (noise > 0))[1:])),
+    "a fifth of y huge": lambda x, noise: (x, np.where(np.arange(len(x)) % 5, 2 * x + noise, 1e17)),
+    "a fifth of both huge": lambda x, noise: (
+        np.where(np.arange(len(x)) % 5, x, 1e17 + 99 * x),
+        np.where(np.arange(len(x)) % 5, 2 * x + noise, 2e17 + 198 * x + 99 * noise),
+    ),
     "two values of x": lambda x, noise: (np.arange(len(x)) % 2 * 1.0, noise),
     "heavy tails": lambda x, noise: (1 / x, 1 / noise),
     "a large offset": lambda x, noise: (1.7e9 + np.arange(len(x)), 1e6 + noise),
@@ -25,7 +30,7 @@ def test_equals_scipy(slr, monkeypatch, shape, n):
     monkeypatch.setattr(pair_slopes, "LEAST_SAMPLE", 100)  # so that these few rows take several rounds
     x, y = SHAPES[shape](*np.random.default_rng(n).normal(size=(2, n)))
     expected = stats.theilslopes(y, x, 0.9, method="joint")
-    record = slr.fit({"x": x, "y": y}, "--method", "theil-sen", "--level", 0.9)
+    record = slr.fit({"x": x, "y": y}, "--method", "theil-sen", "--level", 0.9, "--keep-total")
     found = [record[name] for name in ("slope", "intercept", "slope_low", "slope_high")]
     assert found == pytest.approx(list(expected), rel=1e-9, abs=1e-12)
     assert {record[name] for name in ("slope_se", "slope_p", "intercept_low", "loo_rmse")} == {None}
