@@ -25,4 +25,5 @@ class Description(NamedTuple):
     delimiter: str | None
     facts: list[str]
     columns: list[ColumnSummary]
+    column_count: int  # of the table, which may have more than are described
     problems: list[str]  # what a fit would refuse

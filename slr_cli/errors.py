@@ -8,6 +8,14 @@ class SlrError(Exception):
 class InputError(SlrError):
     """An input could not be read or fitted."""
 
+    source: str | None = None
+
+    def naming(self, source: str) -> "InputError":
+        """With the input's name in front, unless it has one."""
+        named = InputError(str(self) if self.source else f"{source}: {self}")
+        named.source = self.source or source
+        return named
+
 
 class OutputError(SlrError):
     """A result could not be written."""

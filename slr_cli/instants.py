@@ -19,7 +19,7 @@ MICROSECONDS = {
 }
 EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)
-FIRST, LAST = (datetime.min - EPOCH) / MICROSECOND, (datetime(9999, 12, 31) - EPOCH) / MICROSECOND
+FIRST, LAST = (datetime.min - EPOCH) / MICROSECOND, (datetime(9999, 12, 31, 23, 59, 59) - EPOCH) / MICROSECOND
 
 
 def is_on_calendar(instants: Array) -> Bools:

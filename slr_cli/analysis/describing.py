@@ -12,6 +12,7 @@ from slr_cli.description import ColumnSummary, Description
 from slr_cli.errors import InputError
 from slr_cli.options.read_options import ReadOptions
 from slr_cli.progress import Progress
+from slr_cli.reading import limits
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import FileSource
 from slr_cli.reading.reader import ChosenColumn, Reader, open_table
@@ -110,16 +111,17 @@ def describe(path: str, options: ReadOptions, progress: Progress) -> Description
             classifier, layout = RowClassifier(reader, Purpose.DESCRIBE), reader.table.layout
             of_values = {column.position: _ValueCounter(reader, column) for column in reader.keys}
             positions = range(layout.first_column, len(layout.names))
-            counters = [of_values.get(position) or _TextCounter(reader, position) for position in positions]
+            shown = positions[: limits.DESCRIBED_COLUMNS]
+            counters = [of_values.get(position) or _TextCounter(reader, position) for position in shown]
             for block in classifier.blocks():
                 block.cells.check_size()
                 for counter in counters:
                     counter.add(block)
     except InputError as error:
-        raise InputError(f"{source.name}: {error}") from error
+        raise error.naming(source.name) from error
     columns = [each.summary() for each in counters]
     problems = [*classifier.problems, *(each.problem for each in counters if each.problem)]
-    return Description(source.name, reader.grid.delimiter, _facts(classifier), columns, problems)
+    return Description(source.name, reader.grid.delimiter, _facts(classifier), columns, len(positions), problems)
 
 
 def column_names(path: str, sheet: str | None) -> list[str]:

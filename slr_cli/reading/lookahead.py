@@ -9,7 +9,7 @@ import numpy as np
 
 from slr_cli.arrays import Bools, Ints
 from slr_cli.reading.formats.columns import Column, joined
-from slr_cli.reading.formats.content import on_disk
+from slr_cli.reading.formats.content import failure_explained, on_disk
 from slr_cli.reading.formats.grid import Cells
 
 
@@ -59,8 +59,10 @@ class Lookahead:
 
         yield from (self._whole(cells) for cells, _ in self.opening.pieces[-1:])
         for chunk in self._chunks:
-            self._file = self._file or on_disk(iter(()), self._stack)
-            pickle.dump(chunk, self._file)
+            with failure_explained():
+                self._file = self._file or on_disk(iter(()), self._stack)
+                pickle.dump(chunk, self._file)
+                self._file.flush()
             self._kept_count += 1
             yield self._whole(self._split(chunk))
 

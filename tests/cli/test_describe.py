@@ -37,3 +37,9 @@ def test_a_date_format_applies_to_the_columns_that_it_reads(slr):
 
 def test_a_table_of_text_alone(slr):
     assert ["2", "b", "text", "2", "0"] in rows_of(slr("describe", slr.write("a,b\np,q\nr,s\n")).out)
+
+
+def test_a_very_wide_table_is_described_in_part(slr, monkeypatch):
+    monkeypatch.setattr("slr_cli.reading.limits.DESCRIBED_COLUMNS", 2)
+    said = slr("describe", slr.write("a,b,third\n1,2,3\n4,5,6\n")).out
+    assert "3 columns, of which the first 2 are shown" in said and "third" not in said

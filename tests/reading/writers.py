@@ -62,6 +62,10 @@ def xls(rows):
     return saved(workbook.save)
 
 
+def parquet(columns, **settings):
+    return saved(lambda to: pq.write_table(pa.table(columns), to, **settings))
+
+
 def records(rows):
     return [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
 

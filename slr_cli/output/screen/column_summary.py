@@ -24,7 +24,9 @@ def _statistics(column: ColumnSummary, axis: Axis) -> list[str]:
 
 def description_sections(found: Description) -> list[Section]:
     first = found.columns[0]
-    size = f"{plural(first.filled + first.missing + first.unreadable, 'row')}, {plural(len(found.columns), 'column')}"
+    size = f"{plural(first.filled + first.missing + first.unreadable, 'row')}, {plural(found.column_count, 'column')}"
+    if len(found.columns) < found.column_count:
+        size += f", of which the first {len(found.columns)} are shown"
     layout = [DELIMITERS.get(found.delimiter, f"separated by {found.delimiter}")] if found.delimiter else []
     labels = [f"{at} {column.name}" for at, column in enumerate(found.columns, 1)]
     counts = [

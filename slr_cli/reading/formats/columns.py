@@ -16,6 +16,7 @@ class Column(ABC):
     """Some cells of one column. A typed format stores numbers; all else is spelled out."""
 
     text: Strings  # every cell, the stored numbers too
+    is_decimal = False  # the text of its stored numbers may have digits that float64 lacks
 
     @abstractmethod
     def parts(self) -> tuple[Strings | None, Floats | None]:
@@ -35,7 +36,7 @@ class Column(ABC):
         return bytes(self.text[row].as_buffer()).decode(errors="replace")
 
 
-def _elapsed_text(durations: Arrow) -> Strings:
+def elapsed_text(durations: Arrow) -> Strings:
     """As h:mm:ss, which is how the same times would stand in a text file."""
     per_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[durations.type.unit]
     ticks = arrow.to_numpy(durations, np.int64)
@@ -56,6 +57,7 @@ def _elapsed_text(durations: Arrow) -> Strings:
 class ArrowColumn(Column):
     def __init__(self, array: Arrow) -> None:
         self.array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+        self.is_decimal = pa.types.is_decimal(self.array.type)
 
     @cached_property
     def text(self) -> Strings:
@@ -63,11 +65,13 @@ class ArrowColumn(Column):
         if pa.types.is_timestamp(array.type) and array.type.tz:
             array = array.view(pa.timestamp(array.type.unit))  # stored as UTC
         if pa.types.is_duration(array.type):
-            return _elapsed_text(array)
+            return elapsed_text(array)
+        if isinstance(array.type, pa.BaseExtensionType) or pa.types.is_fixed_size_binary(array.type):
+            return PythonColumn(self.values()).text
         try:
             text = array if array.type == pa.string() else arrow.cast(array, pa.string())
         except pa.ArrowException:
-            return PythonColumn(array.to_pylist()).text
+            return PythonColumn(self.values()).text
         return arrow.call("coalesce", text, arrow.scalar("")) if text.null_count else text
 
     def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
@@ -88,13 +92,24 @@ class ArrowColumn(Column):
         return None, numbers
 
     def values(self) -> list[Any]:
-        values: list[Any] = self.array.to_pylist()
-        return values
+        def value(cell: Any) -> Any:
+            try:
+                return cell.as_py()
+            except (OverflowError, ValueError):  # a date beyond Python's calendar, such as a database's infinity
+                return "out of range"
+
+        return (
+            [*map(value, self.array)]
+            if pa.types.is_temporal(self.array.type) or pa.types.is_nested(self.array.type)
+            else list(self.array.to_pylist())
+        )
 
 
 def spell(value: Any) -> str:
     if isinstance(value, float):
         return repr(float(value)).removesuffix(".0")
+    if isinstance(value, bytes):
+        return f"0x{value.hex()}"
     if isinstance(value, dict | list):
         import json
 
@@ -136,6 +151,7 @@ class PythonColumn(Column):
 class _JoinedColumn(Column):
     def __init__(self, pieces: list[tuple[Column, int, Ints]]) -> None:
         self._pieces = pieces
+        self.is_decimal = any(column.is_decimal for column, _, _ in pieces)
 
     @cached_property
     def text(self) -> Strings:

@@ -16,12 +16,13 @@ def _name(label: Any) -> str:
 
 
 def _column(values: Any) -> Column:
-    if values.dtype != object:
+    if values.dtype != object and not isinstance(values.dtype, pd.PeriodDtype | pd.IntervalDtype):
         try:
             array = pa.array(values, from_pandas=True)
             return ArrowColumn(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
         except (pa.ArrowException, TypeError):
-            pass  # a type that Arrow lacks is read as the text that it prints
+            pass
+    # A type that Arrow lacks is read as the text that it prints.
     present = values.notna().tolist()
     return PythonColumn([value if is_there else None for value, is_there in zip(values, present, strict=True)])
 

@@ -136,8 +136,9 @@ class DelimitedGrid(Grid):
         if self.is_aligned:
             chunk = chunk._replace(data=tabs_for_gaps(chunk.data, self.least_gap))
         cells = DelimitedCells(chunk, self.separator, layout, self.is_aligned)
-        for column in cells.columns(positions) if not chunk.data.isascii() else ():
-            _check_utf8(column.text, cells.lines)
+        if not chunk.data.isascii():
+            for text in [cells.records()] if self.copies_rows else [each.text for each in cells.columns(positions)]:
+                _check_utf8(text, cells.lines)
         return cells
 
 

@@ -142,6 +142,7 @@ class Grid(ABC):
     line_word = "row"
     newline = "\n"
     may_be_garbled = False  # the text is in an encoding that was only guessed
+    index_position: int | None = None  # of a pandas index that stands after the columns
     spanning_positions: Sequence[int] = ()  # the columns in which a merged cell covers all its rows
 
     def tells_hidden_rows(self) -> bool:

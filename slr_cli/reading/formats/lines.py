@@ -38,13 +38,11 @@ def is_line_end(data: bytes) -> Bools:
     return ends
 
 
-def _encoding(first: bytes) -> str:
-    if first.isascii():
-        return "utf_8"
+def _encoding(sample: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    whole_lines = max(first.rfind(b"\n"), first.rfind(b"\r")) if len(first) == limits.BLOCK_BYTES else -1
-    sample = first[: whole_lines + whole_lines % 2] if whole_lines > 0 else first
+    if len(sample) >= limits.BLOCK_BYTES and (end := max(sample.rfind(b"\n"), sample.rfind(b"\r"))) > 0:
+        sample = sample[: end + end % 2]  # whole lines have whole characters
     # Its ranking puts Windows-1252 above valid UTF-8 on short files, so only its list of candidates is used.
     candidates = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
     return min((match.encoding for match in candidates), key=lambda name: name == "cp1252", default="utf_8")
@@ -110,12 +108,9 @@ def _without_nuls(chunk: Chunk) -> Chunk:
 
 class LineReader:
     def __init__(self, pieces: Iterator[bytes], options: ReadOptions) -> None:
-        first = next(pieces, b"")
-        self.encoding = codecs.lookup(options.encoding or _encoding(first)).name
-        if self.encoding != "utf-8":
-            pieces = _transcoded(chain([first], pieces), self.encoding)
-            first = next(pieces, b"")
-        first = first.removeprefix(codecs.BOM_UTF8)
+        self.encoding = "utf-8"
+        pieces = self._as_utf8(pieces, options.encoding)
+        first = next(pieces, b"").removeprefix(codecs.BOM_UTF8)
         if re.sub(rb"\0{8,}|\0+$", b"", first[:512]).count(0) > 1:  # a power cut leaves long runs
             raise InputError(
                 "this is not text, a workbook or Parquet; unpack it or save it as CSV (for UTF-16 text, "
@@ -125,6 +120,17 @@ class LineReader:
         self.pieces: Iterator[bytes] = chain([first], pieces)
         self.removed_lines: list[Ints] = []
         self._excluded_lines = options.excluded_lines
+
+    def _as_utf8(self, pieces: Iterator[bytes], given: str | None) -> Iterator[bytes]:
+        """ASCII tells nothing of the encoding, so that is asked only of the first piece with more."""
+        for piece in pieces:
+            if given or not piece.isascii():
+                piece += b"" if piece[-4096:].isascii() else next(pieces, b"")
+                self.encoding = codecs.lookup(given or _encoding(piece)).name
+                rest = chain([piece], pieces)
+                yield from rest if self.encoding == "utf-8" else _transcoded(rest, self.encoding)
+                return
+            yield piece
 
     def _emptied(self, chunk: Chunk) -> Chunk:
         """Excluded lines become empty ones, so that the others keep their numbers."""

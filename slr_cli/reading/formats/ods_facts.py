@@ -16,15 +16,16 @@ class _ContentParser:
     def __init__(self) -> None:
         self.sheets: list[SheetFacts] = []
         self.rows = range(1, 1)  # those that the row at hand stands for
-        self.column = 0
+        self.column = self.copies = 0
         self.valueless_formula: int | None = None  # its column, until the cell proves to have text
 
     def _start_cell(self, attributes: dict[str, str]) -> None:
         facts, column, row = self.sheets[-1], self.column, self.rows.start
         width = int(attributes.get(COLUMNS_REPEATED, 1))
         self.column += width
+        self.copies = width * len(self.rows)
         if VALUE_TYPE in attributes:
-            facts.add_filled(self.rows[-1], self.column - 1, width * len(self.rows))
+            facts.add_filled(self.rows[-1], self.column - 1, self.copies)
         if FORMULA in attributes:
             if VALUE_TYPE not in attributes:
                 facts.uncalculated[column].append(row)
@@ -33,6 +34,10 @@ class _ContentParser:
                 facts.aggregates[column].append(row)
         if ROWS_SPANNED in attributes and facts.merged is not None:
             facts.merged.append(Area(range(row, row + int(attributes[ROWS_SPANNED])), range(column, column + 1)))
+
+    def text(self, text: str) -> None:
+        if self.sheets and not text.isspace():
+            self.sheets[-1].character_count += len(text) * self.copies
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         valueless_formula, self.valueless_formula = self.valueless_formula, None
@@ -53,7 +58,7 @@ class _ContentParser:
 
 def ods_facts(archive: zipfile.ZipFile) -> list[SheetFacts]:
     content, parser = _ContentParser(), expat.ParserCreate(namespace_separator=" ")
-    parser.StartElementHandler = content.start
+    parser.StartElementHandler, parser.CharacterDataHandler = content.start, content.text
     with archive.open("content.xml") as stream:
         parser.ParseFile(stream)
     return content.sheets

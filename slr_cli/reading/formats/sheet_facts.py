@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Callable
+from datetime import datetime
+from typing import IO, NamedTuple
 
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
@@ -43,16 +45,24 @@ class SheetFacts:
         self.aggregates: defaultdict[int, list[int]] = defaultdict(list)  # formulas that sum up their own column
         self.hidden_rows: list[range] | None = []  # None if the format does not tell
         self.merged: list[Area] | None = []  # None if calamine is to tell
-        self._rows = self._columns = self._filled = 0
+        self.filled_count = self.character_count = 0
+        # Gives the sheet again with times as their stored numbers, and the day that those count from.
+        self.without_styles: Callable[[], tuple[IO[bytes], datetime]] | None = None
+        self._rows = self._columns = 0
 
     def add_filled(self, last_row: int, last_column: int, count: int) -> None:
         self._rows, self._columns = max(self._rows, last_row), max(self._columns, last_column + 1)
-        self._filled += count
+        self.filled_count += count
 
     def check_extent(self) -> None:
-        """calamine builds a dense grid out to the farthest cell."""
+        """calamine builds a dense grid out to the farthest cell, with a copy of its text in each."""
+        if self.character_count > limits.SHEET_CHARACTERS:
+            raise InputError(
+                f"sheet {quoted(self.name)} holds over {limits.SHEET_CHARACTERS:,} characters of text, the limit; "
+                "save a copy without its columns of long text"
+            )
         extent = self._rows * self._columns
-        if extent > (limits.SPARSE_SHEET_CELLS if extent > 20 * self._filled else limits.SHEET_CELLS):
+        if extent > (limits.SPARSE_SHEET_CELLS if extent > 20 * self.filled_count else limits.SHEET_CELLS):
             raise InputError(
                 f"sheet {quoted(self.name)} reaches to row {self._rows} and column "
                 f"{column_letters(self._columns - 1)}, past the limit on a sheet's extent; "

@@ -1,8 +1,10 @@
 """The sheets of .xlsx, .xlsm, .xls and .ods workbooks."""
 
+import threading
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime, time, timedelta
 from functools import cached_property
 from itertools import chain, islice
 from operator import itemgetter
@@ -16,21 +18,41 @@ from slr_cli.reading import limits
 from slr_cli.reading.formats.columns import Column, PythonColumn, spell
 from slr_cli.reading.formats.grid import Cells, Fault, Grid, Layout, Row, TypedCells
 from slr_cli.reading.formats.sheet_facts import Area, SheetFacts, column_letters
+from slr_cli.reading.formats.sheet_times import exact_time, may_be_inexact
 from slr_cli.reading.table.names import loose
 from slr_cli.wording import quoted
 
 SheetChunk = tuple[int, list[list[Any]]]
 
 
+def _has_password(file: IO[bytes]) -> bool:
+    """calamine tells this only of a path, whose extension names the format."""
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        for extension in "xlsx", "xls", "ods":
+            file.seek(0)
+            with open(path := f"{folder}/book.{extension}", "wb") as copy:
+                shutil.copyfileobj(file, copy)
+            try:
+                CalamineWorkbook.from_path(path).close()
+            except PasswordError:
+                return True
+            except BaseException:
+                continue
+    return False
+
+
 @contextmanager
-def _corruption_explained() -> Iterator[None]:
+def _corruption_explained(file: IO[bytes] | None = None) -> Iterator[None]:
     try:
         yield
-    except PasswordError as error:
-        raise InputError("this workbook has a password; save a copy without one") from error
     except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit, MemoryError):
         raise
     except BaseException as error:  # damage raises anything from KeyError to a Rust panic, which is no Exception
+        if file and _has_password(file):
+            raise InputError("this workbook has a password; save a copy without one") from error
         raise InputError(
             "this is not a whole workbook: it is cut off, corrupt, or an archive of something else; "
             "unpack it or save it again"
@@ -47,6 +69,7 @@ class SheetGrid(Grid):
     def __init__(self, book: CalamineWorkbook, name: str, inspect: Callable[[str], SheetFacts]) -> None:
         self.book, self.name, self.inspect = book, name, inspect
         self.sheet = name
+        self._lock = threading.Lock()
 
     @cached_property
     def _facts(self) -> SheetFacts:
@@ -66,6 +89,26 @@ class SheetGrid(Grid):
         sheet = self._loaded
         with _corruption_explained():
             yield from sheet.iter_rows(preserve_errors=True) if sheet.start else ()
+
+    @cached_property
+    def _stored(self) -> tuple[list[list[Any]], datetime]:
+        """The rows from the first that holds anything, with times as numbers of days; and the day they count from."""
+        assert self._facts.without_styles
+        with _corruption_explained():
+            copy, day_zero = self._facts.without_styles()
+            copy.seek(0)
+            return CalamineWorkbook.from_filelike(copy).get_sheet_by_name(
+                self.name, load_merged_cells=False
+            ).to_python(), day_zero
+
+    def _with_exact_times(self, values: list[Any], first_line: int, position: int) -> list[Any]:
+        has_times = not {time, timedelta, datetime}.isdisjoint(map(type, values))
+        if not (has_times and self._facts.without_styles and any(map(may_be_inexact, values))):
+            return values
+        with self._lock:
+            rows, day_zero = self._stored
+        indexes = enumerate(values, first_line - 1 - self._loaded.start[0])
+        return [exact_time(value, rows[at][position], day_zero) if value != "" else value for at, value in indexes]
 
     def _column_of(self, position: int) -> int:
         return int(self._loaded.start[1]) + position
@@ -140,7 +183,9 @@ class SheetGrid(Grid):
         lines = range(first_line, first_line + len(rows))
 
         def column(position: int) -> Column:
-            return PythonColumn(_plain([*map(itemgetter(position), rows)]))
+            return PythonColumn(
+                self._with_exact_times(_plain([*map(itemgetter(position), rows)]), first_line, position)
+            )
 
         cells = TypedCells(first_line, len(rows), len(layout.names), column, self._fault(lines, positions))
         cells.aggregates = self._rows_among(self._facts.aggregates, lines, positions)
@@ -178,7 +223,7 @@ def _inspector(file: IO[bytes]) -> Callable[[str], SheetFacts]:
 
 def sheet_grids(file: IO[bytes], wanted: str | None) -> list[Grid]:
     """The worksheets, hidden ones last. None is loaded yet."""
-    with _corruption_explained():
+    with _corruption_explained(file):
         inspect = _inspector(file)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)

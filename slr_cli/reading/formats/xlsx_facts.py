@@ -4,11 +4,15 @@ Parsing a sheet in Python takes twice as long as the rest of a fit. So a quick l
 only a sheet with formulas, hidden rows or unusual spelling goes through the parser.
 """
 
+import io
 import posixpath
 import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
+from typing import IO
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -29,8 +33,8 @@ def _area(reference: str) -> Area:
 
 
 class _SheetParser:
-    def __init__(self, facts: SheetFacts, may_be_stale: bool) -> None:
-        self.facts, self.may_be_stale = facts, may_be_stale
+    def __init__(self, facts: SheetFacts, may_be_stale: bool, text_lengths: list[int]) -> None:
+        self.facts, self.may_be_stale, self.text_lengths = facts, may_be_stale, text_lengths
         self.row, self.column = 0, -1
         self.cell: dict[str, str] = {}  # the attributes of the cell at hand
         self.formula: dict[str, str] | None = None  # and of its formula
@@ -72,6 +76,8 @@ class _SheetParser:
     def _end_cell(self) -> None:
         if self.value is not None:
             self.facts.add_filled(self.row, self.column, 1)
+            if self.text_lengths and self.value and self.cell.get("t") == "s":
+                self.facts.character_count += self.text_lengths[int(self.value)]
         if self.formula is None and not any(self.column in area.columns for area in self.arrays):
             return
         # A formula whose result is the empty text has an empty value too.
@@ -112,6 +118,11 @@ class XlsxParts:
         book_path = roots[0] if roots else "/xl/workbook.xml"
         book = ElementTree.fromstring(archive.read(self.members[book_path]))
         targets = {key: path for key, _, path in self._links(book_path)}
+        parts = {kind: self.members.get(path) for _, kind, path in self._links(book_path)}
+        self.shared_text = parts.get("sharedStrings") or self.members.get("/xl/sharedstrings.xml")
+        self.styles = parts.get("styles") or self.members.get("/xl/styles.xml")
+        is_1904 = any(settings.get("date1904") in TRUE for settings in book.iterfind("{*}workbookPr"))
+        self.day_zero = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
         self.sheet_paths = {
             sheet.get("name"): targets[link]
             for sheet in book.iterfind(".//{*}sheet")
@@ -143,6 +154,27 @@ class XlsxParts:
                     rest = b""
         yield rest
 
+    def _long_text_lengths(self, cell_count: int) -> list[int]:
+        """Those of the shared strings, if that many cells of the longest would pass the limit."""
+        most = limits.SHEET_CHARACTERS / max(cell_count, 1)
+        if not self.shared_text or self.archive.getinfo(self.shared_text).file_size < most:
+            return []
+        content = self.archive.read(self.shared_text)
+        if max(map(len, content.split(b"si>"))) < most:
+            return []
+        return [sum(map(len, each.itertext())) for each in ElementTree.fromstring(content)]
+
+    def _without_styles(self, sheet: str) -> tuple[IO[bytes], datetime]:
+        copy, other_sheets = (
+            io.BytesIO(),
+            {self.members.get(path) for name, path in self.sheet_paths.items() if name != sheet},
+        )
+        with zipfile.ZipFile(copy, "w") as archive:
+            for name in self.archive.namelist():
+                if name != self.styles and name not in other_sheets:
+                    archive.writestr(name, self.archive.read(name))
+        return copy, self.day_zero
+
     def facts(self, sheet: str) -> SheetFacts:
         facts, needs_parser, has_merges = SheetFacts(sheet), False, False
         for piece in self._pieces(sheet):
@@ -153,8 +185,10 @@ class XlsxParts:
                 needs_parser = True
             if b"<f" in piece or b":f" in piece or b"hidden" in piece:
                 needs_parser = needs_parser or bool(FORMULA_OR_HIDDEN.search(piece))
-        if needs_parser:
+        text_lengths = self._long_text_lengths(limits.SHEET_CELLS if needs_parser else facts.filled_count)
+        if needs_parser or text_lengths:
             facts = SheetFacts(sheet)
-            _SheetParser(facts, self.may_be_stale).parse(self._pieces(sheet))
+            _SheetParser(facts, self.may_be_stale, text_lengths).parse(self._pieces(sheet))
+        facts.without_styles = partial(self._without_styles, sheet)
         facts.merged = None if has_merges else []
         return facts

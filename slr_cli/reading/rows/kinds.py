@@ -92,7 +92,7 @@ def _tell_apart(reader: Reader, cells: Cells, kinds: Ints) -> None:
     """Finds the blank rows, comments and headings among those that are not data."""
     rows = np.flatnonzero(kinds < STRAY)
     kinds[rows[cells.is_blank(rows)]] = BLANK
-    if len(rows := rows[kinds[rows] != BLANK]):
+    if len(rows := rows[kinds[rows] != BLANK]) and not reader.grid.has_fixed_header:
         kinds[rows[arrow.matches(cells.row_texts(rows), COMMENT_START)]] = COMMENT
     if len(rows := rows[kinds[rows] == WORDS]) and len(reader.keys) == 2:
         kinds[rows[names_repeated(reader, cells, rows) == 1]] = HEADING

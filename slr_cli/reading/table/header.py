@@ -14,6 +14,7 @@ from slr_cli.reading.table.row_shapes import filled_count, holds_values, is_word
 from slr_cli.reading.values.spelling import Kind, is_value, kind_of
 
 SAMPLE_ROWS = 30
+MOST_CELLS = 500_000  # of a wide table, fewer rows are looked at
 
 
 class Candidate(NamedTuple):
@@ -38,7 +39,11 @@ def _head(grid: Grid, options: ReadOptions) -> Iterator[Row]:
     rows = grid.head()
     if ranges := options.excluded_lines:
         rows = (row for row in rows if not any(first <= row.line <= last for first, last in ranges))
-    return islice(rows, limits.HEAD_ROWS + SAMPLE_ROWS)
+    cell_count = 0
+    for count, row in enumerate(islice(rows, limits.HEAD_ROWS + SAMPLE_ROWS)):
+        yield row
+        if (cell_count := cell_count + len(row.cells)) > MOST_CELLS and count > SAMPLE_ROWS:
+            return
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -199,7 +204,8 @@ def by_shape(grid: Grid, options: ReadOptions) -> Candidate | None:
     width = _usual_width(spread)
     spread = [row for row in spread if len(row.cells) == width]
     counts = [sum(is_value(row.cells[at]) for row in spread) for at in range(width)]
-    keys = [at for at in range(width) if 2 * counts[at] > max(counts)]
+    most = max(counts)
+    keys = [at for at in range(width) if 2 * counts[at] > most]
     first = _first_data(rows, width, keys)
     first = rows.index(spread[0]) if first is None else first
     is_year_header = row_shapes.is_years(rows[first]) and not any(map(row_shapes.is_years, rows[first + 1 : first + 3]))

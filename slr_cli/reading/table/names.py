@@ -42,17 +42,26 @@ def as_name(selector: str) -> str:
     return selector[1:-1] if len(selector) > 2 and selector[0] == selector[-1] == "`" else selector
 
 
+@lru_cache(maxsize=16)
+def _indexes(names: tuple[str, ...]) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+    """Where each name stands, and each loose name."""
+    exact: dict[str, list[int]] = {}
+    loosely: dict[str, list[int]] = {}
+    for at, name in enumerate(names):
+        exact.setdefault(name, []).append(at)
+        loosely.setdefault(loose(name), []).append(at)
+    return exact, loosely
+
+
 def _named(name: str, names: list[str]) -> list[int]:
-    if name in names:
-        return [at for at, each in enumerate(names) if each == name]
-    key = loose(name)
-    return [at for at, each in enumerate(names) if key and loose(each) == key]
+    exact, loosely = _indexes(tuple(names))
+    return exact.get(name) or (loosely.get(key, []) if (key := loose(name)) else [])
 
 
 def matching(selector: str, names: list[str]) -> list[int]:
     """The indexes of the columns that a selector may mean: by exact name, or else by loose name."""
     if is_position(selector, len(names)):
-        return [at for at in range(len(names)) if at + 1 == as_position(selector)]
+        return [position - 1] if (position := as_position(selector) or 0) <= len(names) else []
     return _named(selector, names) or _named(as_name(selector), names)
 
 

@@ -119,14 +119,14 @@ def _chosen_keys(given: list[int | None], taken: list[int], found: Candidate) ->
             raise InputError("there are no rows of numbers to fit; slr describe shows how the file is read")
         known = [found.layout.names[at] or str(at + 1 - found.layout.first_column) for at in with_values]
         raise InputError(f"choose the columns with --x and --y; those with numbers or dates are {listing(known)}")
-    if needed == 2 and _holds(found, free[1], Kind.DATE, Kind.TIME):
-        free.reverse()  # time can only be x
+    if needed == 2 and not _holds(found, free[0], Kind.DATE, Kind.TIME):
+        is_x_second = _holds(found, free[1], Kind.DATE, Kind.TIME) or free[1] == found.grid.index_position
+        free = free[::-1] if is_x_second else free
     return [free.pop(0) if at is None else at for at in given]
 
 
 def _resolve(found: Candidate, wanted: ColumnSelection) -> FoundTable:
-    if len(found.layout.names) > limits.COLUMNS:
-        raise InputError(f"the table has over {limits.COLUMNS:,} columns, the limit; cut it down to those you need")
+    limits.check_column_count(len(found.layout.names))
     given = [None if key is None else _position(key, found, True) for key in wanted.keys]
     labels = [_position(label, found, False) for label in wanted.labels]
     if wanted.weight is None or wanted.weight_is_optional:
@@ -135,7 +135,7 @@ def _resolve(found: Candidate, wanted: ColumnSelection) -> FoundTable:
         weight = _position(wanted.weight, found, True)
     taken = labels if weight is None else [*labels, weight]
     if not wanted.keys:
-        keys = value_columns(found)
+        keys = [at for at in value_columns(found) if at < limits.DESCRIBED_COLUMNS + found.layout.first_column]
     else:
         keys = _chosen_keys(given, taken, found) if None in given else [at for at in given if at is not None]
     clock = _optional_position(wanted.clock, found)

@@ -48,6 +48,8 @@ WITHOUT_DASHES = rf"(?P<Y>0000)(?P<m>00)(?P<d>00)T(?P<H>00)(?P<M>00)(?:(?P<S>00)
 PERIOD_END = r"(?<=^0000-00-00)/0000-00-00$"  # of a week, as pandas prints it
 ELAPSED = rf"(?P<minus>-)?(?:(?P<D>0{{1,6}}) days?,? \+?)?(?P<H>0{{1,7}}):(?P<M>00)(?::(?P<S>00))?{FRACTION}{HALF}"
 
+ISO_DURATION = rf"(?P<minus>-)?PT(?P<H>0{{1,7}})H(?P<M>00?)M(?P<S>00?){FRACTION}S"  # as an .ods holds a long time
+
 
 class Digits(NamedTuple):
     part: str
@@ -151,5 +153,5 @@ def date_formats(shape: str) -> tuple[DateFormat, ...]:
 @lru_cache(maxsize=1024)
 def time_format(shape: str) -> DateFormat | None:
     """The reading of a time of day or an elapsed time, with hours first."""
-    found = re.fullmatch(ELAPSED, shape) if ":" in shape else None
+    found = re.fullmatch(ELAPSED if ":" in shape else ISO_DURATION, shape) if ":" in shape or "PT" in shape else None
     return _matched_parts(found) if found else None

@@ -215,7 +215,7 @@ def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions)
                 _refuse_months(values)
             may_shift = role.may_shift and style.unit not in units.DIVISORS and not style.is_mixed
             style = style._replace(may_be_fractions=style.may_be_fractions or bool(abs(values).max() <= 1))
-            return style._replace(origin=numbers.origin_for(values)) if may_shift else style
+            return style._replace(origin=numbers.origin_for(values, column)) if may_shift else style
         style, values = DateStyle(EIGHT_DIGITS), dates.from_eight_digits(values[:1])
     return style._replace(origin=values[0] // 1e6 * 1e6)
 

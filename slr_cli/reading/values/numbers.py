@@ -90,7 +90,7 @@ def _cast(cells: Strings) -> Floats:
     return arrow.nulls_as_nan(arrow.to_numpy(arrow.cast(cells, pa.float64()), float), cells)
 
 
-def _less_origin(cells: Strings, origin: float) -> Floats:
+def less_origin(cells: Strings, origin: float) -> Floats:
     exact = pa.decimal256(72, 36)
     with suppress(pa.ArrowInvalid):  # a value too long for this is too far from the origin to need it
         origins = arrow.cast(arrow.strings([f"{origin:.0f}"]), exact)[0]
@@ -146,7 +146,7 @@ def read_styled(cells: Strings, shapes: Shapes, style: NumberStyle) -> Floats:
     """The values; NaN where a cell is not a number in this style."""
     readable = np.array([style.reads(spelling) for spelling in shapes.spellings], bool)
     bare = _bare(cells, shapes, readable, style.mark)
-    values = _less_origin(bare, style.origin) if style.origin else _cast(bare)
+    values = less_origin(bare, style.origin) if style.origin else _cast(bare)
     if len(zeros := [code for code, each in enumerate(shapes.spellings) if readable[code] and each.sign == 0]):
         values = np.where(np.isin(shapes.codes, zeros), -style.origin, values)
     factors = np.array([style.factor(each.unit) if each.sign else 1 for each in shapes.spellings])
@@ -157,11 +157,13 @@ def read_styled(cells: Strings, shapes: Shapes, style: NumberStyle) -> Floats:
     return values / DIVISORS[style.unit] if style.unit in DIVISORS else values
 
 
-def origin_for(values: Floats) -> float:
+def origin_for(values: Floats, column: Column) -> float:
     """A whole number to subtract from values so close together that rounding would blur them; else 0."""
     values = values[np.isfinite(values)]
     size = abs(values).max(initial=0)
     if not 1 <= size < LARGEST_ORIGIN or np.ptp(values) > 1e-6 * size:
         return 0.0
     is_exact = size < 2**53 and (np.ptp(values) == 0 or (values % 1 == 0).all())
+    if is_exact and (column.is_decimal or column.parts()[1] is None):
+        is_exact = not arrow.matches(column.text, r"[0-9][0-9.,]{15,}[1-9]").any()  # digits that float64 has dropped
     return 0.0 if is_exact else float(np.round(values[0]))

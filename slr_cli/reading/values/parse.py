@@ -85,11 +85,14 @@ def _read_spelled(cells: Strings, style: Style) -> tuple[Floats, Ints]:
     return values, states
 
 
-def _read_stored(stored: Floats, style: Style) -> tuple[Floats, Ints]:
+def _read_stored(column: Column, stored: Floats, style: Style) -> tuple[Floats, Ints]:
     # A stored 0.12 is what 12% means, but beside "5 kg" a stored 5 has lost its unit.
     belongs = isinstance(style, NumberStyle) and style.unit in ("", *DIVISORS)
     states = np.where(np.isfinite(stored) & belongs, np.uint8(VALUE), np.uint8(ODD))
     states[np.isnan(stored)] = EMPTY
+    if column.is_decimal and belongs and style.origin:
+        digits = arrow.where(np.isfinite(stored), column.text, arrow.scalar("0"))
+        return numbers.less_origin(digits, style.origin), states
     return stored - style.origin, states
 
 
@@ -124,8 +127,8 @@ def _read(column: Column, style: Style, na: Sequence[str]) -> Parsed:
     if stored is None:
         return Parsed(*_read_spelled(spelled, style))
     if spelled is None:
-        return Parsed(*_read_stored(stored, style))
-    both = zip(_read_spelled(spelled, style), _read_stored(stored, style), strict=True)
+        return Parsed(*_read_stored(column, stored, style))
+    both = zip(_read_spelled(spelled, style), _read_stored(column, stored, style), strict=True)
     return Parsed(*(np.where(np.isnan(stored), *pair) for pair in both))
 
 

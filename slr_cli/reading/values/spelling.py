@@ -20,7 +20,7 @@ TO_SHAPE = bytes.maketrans(b"123456789", b"000000000")
 LONGEST_VALUE = 400  # float64 written out in full fits
 
 MISSING_WORDS = {"na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nat", "<na>", "\\n", "not available"}
-MISSING_WORDS |= {"#n/a", "#na", "#nv", "#n/d", "#getting_data"}
+MISSING_WORDS |= {"#n/a", "#na", "#nv", "#n/d", "#getting_data", "err:000"}
 CURRENCY = r"[A-Z]{0,3}[$€£¥￥₹₩₽₺₪₫฿₱₴¢]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL|kr\.?|zł|Kč|Rs\.?"
 GROUP_MARKS = "'’ \u00a0\u202f\u2009"
 MINUS = "-−–"
@@ -68,8 +68,9 @@ def _patterns() -> dict[str, re.Pattern[str]]:
         whole = rf"0+|0{{1,3}}([{group}{GROUP_MARKS}])000(?:\1(?:000))*|0{{1,2}}(?:{group}00)+{group}000"
         return rf"(?:{whole})(?:[{mark}]0+|\.(?<=[{mark}]))?|[{mark}]0+"
 
+    # The groups are atomic, since possessive quantifiers on groups are broken in Python 3.11.2.
     patterns = {
-        "number": rf"(?P<before>(?:{sign}|{CURRENCY})*+)(?P<digits>[.,]?0(?:[0.,]|[{GROUP_MARKS}](?=0))*+)"
+        "number": rf"(?P<before>(?>(?:{sign}|{CURRENCY})*))(?P<digits>[.,]?0(?>(?:[0.,]|[{GROUP_MARKS}](?=0))*))"
         rf"(?P<exponent>[eE][+-]?0+|[dD][+-]0+)?(?P<after>[^0]*(?:\s[^0\s]*(?:m|ft|in|\^)0[^0]*)?)",
         ".": digits("."),
         ",": digits(","),

@@ -1,10 +1,14 @@
 import datetime
+import gzip
+import io
+import json
 import sys
-from decimal import Decimal
+import zipfile
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
+from msoffcrypto.format.ooxml import OOXMLFile
 
 from slr_cli.reading import limits
 from tests.helpers import FIVE, XY, assert_five, process
@@ -78,20 +82,76 @@ def test_typed_cells(slr):
     assert "'True'" in slr.refusal(WRITERS["xlsx"]([*ROWS, [6, True]]))
 
 
+def styled(cells, number_format):
+    workbook = book(data=[ROWS[0], *([cell, y] for cell, (_, y) in zip(cells, ROWS[1:], strict=True))])
+    for [cell] in workbook["data"]["A2:A6"]:
+        cell.number_format = number_format
+    return saved(workbook.save)
+
+
 @pytest.mark.parametrize(
-    ("x", "slope"),
-    [
-        (pa.array([17 * 10**17 + x for x in range(1, 6)]), 1.7),
-        (pa.array([Decimal(x).scaleb(-2) for x in range(1, 6)]), 170),
-        (pa.array([datetime.date(2024, 1, x) for x in range(1, 6)]), 1.7),
-        (pa.array([x * 86_400 * 10**9 for x in range(1, 6)], pa.timestamp("ns", "Asia/Tokyo")), 1.7),
-        (pa.array(list("12345")).dictionary_encode(), 1.7),
-        (pa.array(range(1, 6), pa.float32()), 1.7),
-    ],
+    ("start", "number_format"), [(0, "mm:ss.000"), (2, "[h]:mm:ss.000"), (45_000, "yyyy-mm-dd hh:mm:ss.000")]
 )
-def test_parquet_types(slr, x, slope):
-    table = pa.table({"x": x, "tags": [[1]] * 5, "y": [3, 5, 4, 8, 10]})
-    assert slr.fit(saved(lambda to: pq.write_table(table, to)), *XY)["slope"] == pytest.approx(slope)
+def test_times_finer_than_milliseconds(slr, start, number_format):
+    cells = [start + x * 0.0004 / 86_400 for x in range(1, 6)]
+    assert slr.fit(styled(cells, number_format), "--per", "second")["slope"] == pytest.approx(1.7 / 0.0004, rel=2e-3)
+
+
+def test_dates_before_1900(slr):
+    record = slr.fit(styled([x - 20_000.5 for x in range(5)], "yyyy-mm-dd hh:mm"))
+    assert (record["slope"], record["x_origin"]) == (pytest.approx(1.7), "1845-03-27T12:00:00")
+
+
+def test_a_password_is_named(slr):
+    locked = saved(lambda to: OOXMLFile(io.BytesIO(WRITERS["xlsx"](ROWS))).encrypt("secret", to))
+    assert "has a password" in slr.refusal(locked)
+
+
+@pytest.mark.parametrize("settings", [{}, {"calc_mode": "manual"}], ids=str)
+def test_formulas_that_their_writer_could_not_calculate(slr, settings):
+    def save(to):
+        with xlsxwriter.Workbook(to) as workbook:
+            workbook.set_calc_mode(settings.get("calc_mode", "auto"))
+            sheet = workbook.add_worksheet()
+            sheet.write_row("A1", ["x", "y", "array", "known"])
+            for row in range(1, 6):
+                sheet.write_row(row, 0, [row, f"=A{row + 1}*2"])
+                sheet.write_formula(row, 3, f"=A{row + 1}-1", None, row - 1)
+            sheet.write_array_formula("C2:C6", "{=A2:A6*2}")
+
+    for name in "y", "array":
+        assert "never calculated" in slr.refusal(saved(save), "--x", "x", "--y", name)
+    assert slr.fit(saved(save), "--x", "x", "--y", "known")["n"] == 5
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FIVE.replace("x", "PAR1").encode(),
+        gzip.compress(FIVE.encode()) + bytes(512),
+        b"\x50\x2a\x4d\x18\x02\0\0\0ab" + pa.compress(FIVE.encode(), "zstd", asbytes=True),
+    ],
+    ids=["PAR1", "padded gzip", "skippable frame"],
+)
+def test_unusual_first_and_last_bytes(slr, content):
+    assert_five(slr.fit(content))
+
+
+@pytest.mark.parametrize("separator", ["/", "\\"])
+def test_a_workbook_part_of_another_name(slr, separator):
+    def save(to):
+        with zipfile.ZipFile(io.BytesIO(WRITERS["xlsx"](ROWS))) as source, zipfile.ZipFile(to, "w") as target:
+            for name in source.namelist():
+                content = source.read(name).replace(b"workbook.xml", b"book2.xml")
+                target.writestr(name.replace("workbook.xml", "book2.xml").replace("/", separator), content)
+
+    assert_five(slr.fit(saved(save)))
+
+
+def test_json_keeps_every_digit(slr):
+    content = "".join(f'{{"x": 1700000000.00000{x}, "y": {y}, "version": 1.10}}\n' for x, y in ROWS[1:])
+    assert slr.fit(content, *XY)["slope"] == pytest.approx(1.7e6, rel=1e-12)
+    assert slr("fit", "data.csv", *XY, "--residuals", "-").rows[0]["version"] == "1.10"
 
 
 def test_json_lines_mix_types_and_name_their_lines(slr):
@@ -134,11 +194,25 @@ def far_xlsx():
     return saved(workbook.save)
 
 
+def one_long_text_in_many_cells():
+    def save(to):
+        with xlsxwriter.Workbook(to) as workbook:
+            sheet = workbook.add_worksheet()
+            sheet.write_row(0, 0, ["x", "y"])
+            for row in range(1, 1000):
+                sheet.write_row(row, 0, [row, row % 7, *[text] * 40])
+
+    text = "a" * 32_000
+    return saved(save)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
 @pytest.mark.parametrize(
     ("make", "said"),
     [
         (far_xlsx, "row 1048576 and column XFD"),
+        (one_long_text_in_many_cells, "characters of text"),
+        (lambda: "".join(json.dumps({f"{a}.{b}": 1 for b in range(99)}) + "\n" for a in range(999)), "20,000 columns"),
         (far_ods, "stray cells"),
         (lambda: b"x,y\n1," + b"2" * (20 << 20), "line 2 is over 16 MB"),
         (lambda: b'x,y\n1,"2\n' + b"3,4\n" * (6 << 20), "line 2 opens a quote"),

@@ -79,7 +79,7 @@ def test_a_flag_or_another_column_settles_the_decimal_mark(slr):
 
 
 @pytest.mark.parametrize(
-    "mark", ["", " ", "NA", "n/a", "NaN", "null", ".", "-", ":", "***", "Not Available", "#N/A", "#DIV/0!"]
+    "mark", ["", " ", "NA", "n/a", "NaN", "null", ".", "-", ":", "***", "Not Available", "#N/A", "#DIV/0!", "Err:502"]
 )
 def test_missing_marks_drop_the_row(slr, mark):
     assert_five(slr.fit(FIVE.replace("3,4", f"9,{mark}\n{mark},9\n3,4")), dropped=2)
@@ -116,11 +116,23 @@ def test_what_changes_after_the_opening_is_right_or_refused(slr, small_blocks, e
         assert slr.fit(text, *XY)["y_mean"] == pytest.approx(mean)
 
 
-def test_a_late_byte_of_another_encoding_matters_only_in_a_chosen_column(slr, small_blocks):
+def test_a_late_byte_of_windows_1252_is_read_and_copied(slr, small_blocks):
     small_blocks(16)
-    text = FIVE.replace("\n", ",a\n").encode()
-    assert_five(slr.fit(text.replace(b"10,a", b"10,\xe9"), *XY))
-    assert "--encoding" in slr.refusal(text.replace(b"10,a", b"10\xa0,a"), *XY)
+    path = slr.write(FIVE.replace("\n", ",a\n").replace("10,a", "10,Zürich").encode("cp1252"))
+    assert slr("fit", path, *XY, "--residuals", "-").rows[-1]["a"] == "Zürich"
+
+
+def test_a_byte_of_a_second_encoding_matters_only_where_it_is_read(slr, small_blocks):
+    small_blocks(16)
+    text = FIVE.replace("\n", ",ü and more\n").encode() + b"\n" * 40
+    assert_five(slr.fit(text + b",,\xe9\n", *XY) | {"n_dropped": 0})
+    assert "--encoding" in slr("fit", "data.csv", *XY, "--residuals", "-").err
+    assert "--encoding" in slr.refusal(text + b"6,10\xa0,a\n", *XY)
+
+
+def test_a_leap_day_without_a_year(slr):
+    data = {"x": ["27-Feb", "28-Feb", "29-Feb", "01-Mar", "02-Mar"], "y": [3, 5, 4, 8, 10]}
+    assert slr.fit(data, *XY, "--date-format", "%d-%b")["slope"] == pytest.approx(1.7)
 
 
 DAYS = np.datetime64("2024-02-26T00:00:00") + np.arange(5) * np.timedelta64(7, "D")
