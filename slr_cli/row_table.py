@@ -1,6 +1,7 @@
 """An input's rows with appended columns, as the analysis hands them to the output."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from slr_cli.arrays import Bools, Columns
@@ -26,8 +27,12 @@ class RowTable(NamedTuple):
     delimiter: str | None  # None unless the input is text
     decimal_mark: str
     newline: str
+    value_positions: list[int]  # of the columns that were read as values
     holds_instants: bool
 
     def renaming_notes(self) -> list[str]:
         names = zip(self.appended, self.appended_names, strict=True)
         return [f"the input has a column {name}, so the new one is {new}" for name, new in names if new != name]
+
+
+RowOpener = Callable[[], AbstractContextManager[RowTable]]  # reads the input anew each time

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 MOST_NAMES_LISTED = 12
 UNDEFINED = "n/a"
 DIGITS = 6
-# Control characters, and those that reverse the direction of text.
-UNSAFE = r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+# Control characters, those that reverse the direction of text, and those that XML cannot hold.
+UNSAFE = r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 def harmless(text: str) -> str:

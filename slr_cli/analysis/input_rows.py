@@ -45,5 +45,6 @@ def row_table(reader: Reader, appended: Fields, blocks: Iterator[RowBlock], hold
         delimiter=reader.grid.delimiter,
         decimal_mark=reader.decimal_mark(),
         newline=reader.grid.newline,
+        value_positions=[column.position for column in reader.columns],
         holds_instants=holds_instants,
     )

@@ -131,7 +131,7 @@ class RowPrediction:
 
     @contextmanager
     def rows(self, source: Source, progress: Progress) -> Iterator[RowTable]:
-        model = self.model.options
+        model, self._tally, self.remarks = self.model.options, Tally(), []
         if self.options.date_format and not self._axis.is_time:
             raise InputError("--date-format has no meaning here, since the column to read holds numbers")
         role = Role(
@@ -155,4 +155,4 @@ class RowPrediction:
                 blocks = self._blocks(RowClassifier(reader, Purpose.PREDICT))
                 yield row_table(reader, self._fields, blocks, self.model.x_axis.holds_instants)
         except InputError as error:
-            raise InputError(f"{source.name}: {error}") from error
+            raise error.naming(source.name) from error

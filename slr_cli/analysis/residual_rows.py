@@ -1,7 +1,7 @@
 """The input rows, read again, each beside what the fit says of it."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -72,8 +72,13 @@ def residual_rows(analysis: Analysis, progress: Progress) -> Iterator[RowTable]:
     first_file, *other_files = (file for file in analysis.data.files if not file.error)
     names_source = len(options.inputs) > 1
 
-    def reopened(file: LoadedFile) -> AbstractContextManager[Reader]:
-        return open_table(file.source, file.selection, options, progress, copies_rows=True)
+    @contextmanager
+    def reopened(file: LoadedFile) -> Iterator[Reader]:
+        try:
+            with open_table(file.source, file.selection, options, progress, copies_rows=True) as reader:
+                yield reader
+        except InputError as error:
+            raise error.naming(file.source.name) from error
 
     def blocks_of(file: LoadedFile, reader: Reader) -> Iterator[RowBlock]:
         for cells in map(reader.split, reader.chunks):
@@ -88,7 +93,7 @@ def residual_rows(analysis: Analysis, progress: Progress) -> Iterator[RowTable]:
             with reopened(file) as reader:
                 if input_names(reader) != input_names(first) or reader.grid.delimiter != first.grid.delimiter:
                     raise InputError(
-                        f"{file.source.name} and {first_file.source.name} differ in columns or format, "
+                        f"this and {first_file.source.name} differ in columns or format, "
                         "so their rows cannot share a table; write each in a run of its own"
                     )
                 yield from blocks_of(file, reader)

@@ -18,6 +18,7 @@ from slr_cli.core.model import LOGS, ModelOptions
 from slr_cli.core.rows import pick
 from slr_cli.data.loaded_file import Variable
 from slr_cli.errors import InputError
+from slr_cli.paths import from_home
 from slr_cli.reading.rows.groups import Label
 from slr_cli.reading.values.dates import ISO, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
@@ -212,7 +213,7 @@ def _model(document: dict[str, Any]) -> SavedModel:
 def load_model(path: str) -> SavedModel:
     again = "make one with slr fit --save"
     try:
-        with open(path, "rb") as file:
+        with open(from_home(path), "rb") as file:
             # A data file given in the model's place may be huge.
             opening = file.read(4096)
             document = json.loads(opening + file.read()) if b"{" in opening[:64] else None

@@ -37,7 +37,8 @@ class FitRun:
         self.options, self._progress = options, progress
         self.fields_to_get = fields_to_get(options)
         check_requirements = _requirement_check(options)
-        outputs = stack.enter_context(Outputs(list(options.output_paths.values()), options.input_paths))
+        paths = list(options.output_paths.values())
+        outputs = stack.enter_context(Outputs(paths, options.input_paths, prints_rows=options.residuals == STDOUT))
         self.analysis, self.results = analyse(options, stack, progress)
         self.unmet = check_requirements(self.results, self.analysis.lines)  # a line for each that does not hold
         self.screen_picture: Picture | None = None
@@ -64,8 +65,8 @@ class FitRun:
         if extension(path) == "xlsx":
             from slr_cli.output.export.workbook_report import write_report
 
-            with self.rows(self._progress) as rows, outputs.open(path) as file:
-                write_report(file, self.results, picture, rows)
+            with outputs.open(path) as file:
+                write_report(file, self.results, picture, partial(self.rows, self._progress))
         else:
             from slr_cli.output.export.page import page
 
@@ -74,10 +75,6 @@ class FitRun:
 
     def _write_files(self, outputs: Outputs) -> None:
         paths = self.options.output_paths
-        if "xlsx" in (extension(paths.get("residuals")), extension(paths.get("report"))):
-            from slr_cli.output.export.sheets import check_row_count
-
-            check_row_count(self.analysis.whole.moments.n.sum())
         if path := paths.get("save"):
             from slr_cli.analysis.saved import SavedModel
 
@@ -93,9 +90,7 @@ class FitRun:
         if path := paths.get("residuals"):
             from slr_cli.output.export.row_files import write_rows
 
-            with self.rows(self._progress) as rows:
-                write_rows(rows, path, outputs)
-            self.notes = rows.renaming_notes()
+            self.notes = write_rows(partial(self.rows, self._progress), path, outputs)
         outputs.commit()
 
 

@@ -23,7 +23,7 @@ from slr_cli.options.question_options import Values
 from slr_cli.options.read_options import ReadOptions
 from slr_cli.output.export.files import Outputs
 from slr_cli.output.export.machine import machine_output, plain_records
-from slr_cli.paths import STDOUT
+from slr_cli.paths import STDOUT, from_home
 from slr_cli.progress import Progress
 from slr_cli.reading.formats.source import DataFrameSource, is_data_frame
 from slr_cli.result import FitWarning
@@ -100,7 +100,7 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Writes the model, for `slr_cli.load` and `slr predict`."""
-        content, target = self._saved_model().to_json(), os.fsdecode(path)
+        content, target = self._saved_model().to_json(), from_home(os.fsdecode(path))
         if target == STDOUT:
             raise UsageError("--save needs a file's name, not -")
         with Outputs([target], self._inputs()) as outputs:

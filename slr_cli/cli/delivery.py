@@ -51,4 +51,4 @@ def print_failures(results: Results) -> int:
 def print_rows(table: RowTable) -> None:
     from slr_cli.output.export.row_csv import csv_rows
 
-    terminal.emit(csv_rows(table, to_file=False))
+    terminal.emit(csv_rows(table))

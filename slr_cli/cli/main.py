@@ -8,7 +8,7 @@ import click
 
 from slr_cli import __version__
 from slr_cli.errors import ClosedPipe, SlrError, UsageError
-from slr_cli.output.screen.terminal import print_error
+from slr_cli.output.screen.terminal import print_error, writing_to_stdout
 
 COMMANDS = ("fit", "predict", "describe")
 FAILED, WRONG_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
@@ -47,7 +47,8 @@ def run(arguments: Sequence[str]) -> int:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        return int(slr.main(arguments, "slr", standalone_mode=False, windows_expand_args=False) or 0)
+        with writing_to_stdout():  # as click does with the help
+            return int(slr.main(arguments, "slr", standalone_mode=False, windows_expand_args=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return WRONG_USAGE

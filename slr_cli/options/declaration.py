@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from slr_cli.errors import UsageError
-from slr_cli.paths import STDOUT, extension
+from slr_cli.paths import STDOUT, extension, from_home
 
 Reader = Callable[[str, Any], Any]  # from a flag's name and a given value, the value to use
 
@@ -97,7 +97,7 @@ def output_file(metavar: str, help: str, extensions: Collection[str] | None = No
     """A path to write to. It may be standard output if the metavar shows a -."""
 
     def read(flag: str, value: Any) -> str:
-        path = as_text(flag, value)
+        path = from_home(as_text(flag, value))
         if path == STDOUT and STDOUT not in metavar:
             raise UsageError(f"{flag} needs a file's name, not -")
         if path != STDOUT and extensions and extension(path) not in extensions:

@@ -149,4 +149,4 @@ def test_a_csv_file_made_from_a_workbook_cannot_run(predict):
     assert predict(content, "-o", "out.csv").code == 0
     starts = [line.split(",")[:2] for line in Path("out.csv").read_text().splitlines()]
     assert starts == [["'@id", "x"], ["'=1+1", "-2"], ["-3.5", "1"], ["'-cmd", "1"]]
-    assert predict(content).rows[0]["@id"] == "=1+1"
+    assert predict(content).rows[0]["'@id"] == "'=1+1"

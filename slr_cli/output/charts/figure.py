@@ -4,6 +4,9 @@ import math
 import warnings
 from typing import IO, Any
 
+import slr_cli.output.charts.matplotlib_setup  # noqa: F401 (it must come first)
+
+# isort: split
 import matplotlib
 import numpy as np
 from matplotlib import dates, font_manager, ticker
@@ -16,8 +19,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from numpy.lib.stride_tricks import sliding_window_view
 from rich.cells import cell_len
 
-from slr_cli import wording
+from slr_cli import instants, wording
 from slr_cli.arrays import Bools
+from slr_cli.instants import DAY
 from slr_cli.output.charts import captions
 from slr_cli.output.charts.captions import COLOURS, INK
 from slr_cli.picture import GRID, Cloud, Curve, Picture, ResidualPanels
@@ -67,6 +71,9 @@ def _log_ticks(low: float, high: float) -> list[float]:
 def _set_ticks(axis: Axis, scale: str, most: int = 8) -> None:
     low, high = axis.get_view_interval()
     if scale == "date":
+        axis.axes.set_xlim(
+            max(low, instants.FIRST / DAY), min(high, instants.LAST / DAY)
+        )  # margins would leave the calendar
         locator = dates.AutoDateLocator(minticks=3, maxticks=most)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
         axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]

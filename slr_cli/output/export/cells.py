@@ -10,8 +10,8 @@ from slr_cli.arrays import Array, Bools
 from slr_cli.arrow import Strings
 from slr_cli.fields import BOOLEAN, TEXT, X_VALUE, FieldType, is_defined
 
-IS_NUMBER = r"^\s*[-+]?([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?\s*$"
-RUNS_AS_FORMULA = r"^\s*[-=+@].|^[\t\r]"
+IS_NUMBER = r"^\s*[-+]?([0-9][0-9.,:]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?\s*$"
+RUNS_AS_FORMULA = r"(?s)^\s*[-=+@].|^[\t\r]"
 
 
 def as_text(field_type: FieldType, values: Array, holds_instants: Bools | bool) -> Strings:
@@ -55,6 +55,6 @@ def as_lines(rows: Strings, newline: str = "\n") -> memoryview:
     return arrow.unpack_strings(arrow.join([rows, arrow.scalar("")], newline))[1].data
 
 
-def header_line(names: Sequence[str], delimiter: str, newline: str = "\n", defuse: bool = False) -> bytes:
-    text = defused(arrow.strings(names)) if defuse else arrow.strings(names)
+def header_line(names: Sequence[str], delimiter: str, newline: str = "\n", is_verbatim: bool = False) -> bytes:
+    text = arrow.strings(names) if is_verbatim else defused(arrow.strings(names))
     return delimiter.encode().join(arrow.to_bytes(csv_quoted(text, delimiter))) + newline.encode()

@@ -24,6 +24,15 @@ def _is_special(path: str) -> bool:
     return is_descriptor or (status is not None and not stat.S_ISREG(status.st_mode))
 
 
+def _take_after(draft: str, older: os.stat_result) -> None:
+    """Gives the draft the owner, group and mode of the file that it replaces, as far as this user may."""
+    for owner in (-1, older.st_uid) if hasattr(os, "chown") else ():
+        with suppress(OSError):
+            os.chown(draft, owner, older.st_gid)
+    with suppress(OSError):  # some file systems have no modes
+        os.chmod(draft, stat.S_IMODE(older.st_mode))
+
+
 @contextmanager
 def _failure_explained(path: str) -> Iterator[None]:
     try:
@@ -36,18 +45,22 @@ def _failure_explained(path: str) -> Iterator[None]:
 class Outputs:
     """Each file is written under a temporary name beside its target, and `commit` renames them."""
 
-    def __init__(self, paths: Sequence[str], inputs: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], inputs: Sequence[str], prints_rows: bool = False) -> None:
         self.paths = paths
         self.drafts: dict[str, str] = {}
-        read = [_status(0 if path == STDIN else path) for path in inputs] if paths else []
+        read = [_status(0 if path == STDIN else path) for path in inputs] if paths or prints_rows else []
+
+        def is_input(path: str | int) -> bool:
+            status = _status(path)
+            if status is None or not stat.S_ISREG(status.st_mode):
+                return False
+            return any(each and os.path.samestat(each, status) for each in read)
+
+        if prints_rows and is_input(1):
+            raise UsageError("standard output is an input, which would grow without end; send it to another file")
         targets = [os.path.normcase(os.path.realpath(path)) for path in paths]
         for path, target in zip(paths, targets, strict=True):
-            status = _status(path)
-            if (
-                status
-                and stat.S_ISREG(status.st_mode)
-                and any(each and os.path.samestat(each, status) for each in read)
-            ):
+            if is_input(path):
                 raise UsageError(f"{path} is an input, and would be overwritten; choose another name")
             if targets.count(target) > 1 and not _is_special(path):
                 raise UsageError(f"{path} is named for two outputs; give each a file of its own")
@@ -64,8 +77,9 @@ class Outputs:
                 with _failure_explained(path):
                     if older:
                         os.close(os.open(path, os.O_WRONLY))  # a read-only file is not to be replaced
-                    mode = stat.S_IMODE(older.st_mode) if older else 0o666
-                    os.close(os.open(self.drafts[path], os.O_CREAT | os.O_EXCL | os.O_WRONLY, mode))
+                    os.close(
+                        os.open(self.drafts[path], os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600 if older else 0o666)
+                    )
         except BaseException:
             self.__exit__()
             raise
@@ -84,5 +98,7 @@ class Outputs:
     def commit(self) -> None:
         for path, draft in self.drafts.items():
             with _failure_explained(path):
+                if older := _status(path):
+                    _take_after(draft, older)
                 os.replace(draft, os.path.realpath(path))
         self.drafts = {}

@@ -49,7 +49,7 @@ def _lines(flat: FlatTable, names: Sequence[str], delimiter: str) -> Iterator[by
             kind = flat.fields.get(name, TEXT)
             text = cells.as_text(kind, flat.column(name, kind)[batch], flat.holds_instants[batch])
             if kind is TEXT and delimiter == ",":
-                text = cells.csv_quoted(text, delimiter)
+                text = cells.csv_quoted(cells.defused(text), delimiter)
             elif kind is TEXT:
                 for char, escape in ESCAPES.items():
                     text = arrow.replace(text, char, escape)

@@ -13,20 +13,16 @@ from slr_cli.parallel import ordered_map
 from slr_cli.row_table import RowBlock, RowTable
 
 
-def _render(block: RowBlock, table: RowTable, delimiter: str, defuse: bool) -> memoryview:
+def _render(block: RowBlock, table: RowTable, delimiter: str) -> memoryview:
     if block.verbatim:
         copied = [block.verbatim()]
     else:
-        texts = [column.text for column in block.columns()]
-        is_from_text = table.delimiter is not None
-        copied = [
-            cells.csv_quoted(cells.defused(text) if defuse and not is_from_text else text, delimiter) for text in texts
-        ]
+        copied = [cells.csv_quoted(cells.defused(column.text), delimiter) for column in block.columns()]
     appended = []
     for name, kind in table.appended.items():
         text = cells.as_text(kind, block.appended[name], table.holds_instants)
         if kind is TEXT:
-            text = cells.csv_quoted(cells.defused(text) if defuse else text, delimiter)
+            text = cells.csv_quoted(cells.defused(text), delimiter)
         elif table.decimal_mark == "," and not (table.holds_instants and kind is X_VALUE):
             text = cells.csv_quoted(arrow.replace(text, ".", ","), delimiter)
         appended.append(text)
@@ -36,11 +32,10 @@ def _render(block: RowBlock, table: RowTable, delimiter: str, defuse: bool) -> m
     return cells.as_lines(rows if block.kept.all() else arrow.take(rows, np.flatnonzero(block.kept)), table.newline)
 
 
-def csv_rows(table: RowTable, to_file: bool) -> Iterator[bytes | memoryview]:
+def csv_rows(table: RowTable) -> Iterator[bytes | memoryview]:
     """Delimited input keeps its delimiter and decimal mark, so that its rows need not change."""
     delimiter = table.delimiter if table.delimiter and table.delimiter != " " else ","
-    blocks = ordered_map(partial(_render, table=table, delimiter=delimiter, defuse=to_file), table.blocks)
+    blocks = ordered_map(partial(_render, table=table, delimiter=delimiter), table.blocks)
     first = list(islice(blocks, 1))  # so that a small file with an error prints nothing
-    defuse = to_file and table.delimiter is None
-    yield cells.header_line(table.names + table.appended_names, delimiter, table.newline, defuse)
+    yield cells.header_line(table.names + table.appended_names, delimiter, table.newline, delimiter == table.delimiter)
     yield from chain(first, blocks)

@@ -8,16 +8,17 @@ from openpyxl.chart import Reference, ScatterChart, Series
 
 from slr_cli import instants
 from slr_cli.arrays import Floats
-from slr_cli.core.axes import Axis
+from slr_cli.core.axes import NUMBERS, Axis
 from slr_cli.fields import X_VALUE, plain_values
 from slr_cli.instants import DAY
 from slr_cli.output.charts import captions
-from slr_cli.output.export.sheets import Sheet, add_rows, new_workbook
+from slr_cli.output.export.sheets import FIRST_DAY, Sheet, add_rows, new_workbook
 from slr_cli.picture import Picture
 from slr_cli.result import Results
-from slr_cli.row_table import RowTable
+from slr_cli.row_table import RowOpener
 
 DAYS_TO_1970 = 25_569  # in a spreadsheet's calendar
+DAYS_IN_YEAR = 365.2425
 
 
 def _add_fits(book: Workbook, results: Results) -> tuple[Sheet, str]:
@@ -89,23 +90,30 @@ def _series(drawn: _Drawn, sheet: Any, first_row: int) -> Any:
 
 def _chart(book: Workbook, results: Results, picture: Picture) -> Any:
     x_name, y_name = captions.axis_names(results)
+    parts = [each for each in _drawn(picture) if len(each.x)]
+    x_axis = picture.x_axis
+    # A spreadsheet has no early dates, so the chart then counts in years.
+    in_years = x_axis.holds_instants and min(each.x.min() for each in parts) * DAY < instants.from_iso(str(FIRST_DAY))
+    if in_years:
+        x_axis, x_name = NUMBERS, f"{x_name} (year)"
     data = Sheet(book, "Chart data", ["series", x_name, y_name], least_width=20)
-    chart: Any = ScatterChart()
+    chart: Any = ScatterChart(scatterStyle="lineMarker")
     xs, ys = np.zeros(0), np.zeros(0)
-    for drawn in (each for each in _drawn(picture) if len(each.x)):
-        x, y = picture.x_axis.from_chart(drawn.x), picture.y_axis.from_chart(drawn.y)
-        shown_x = plain_values(X_VALUE, x, np.array(picture.x_axis.holds_instants), instants.to_datetime)
+    for drawn in parts:
+        x = 1970 + drawn.x / DAYS_IN_YEAR if in_years else x_axis.from_chart(drawn.x)
+        y = picture.y_axis.from_chart(drawn.y)
+        shown_x = plain_values(X_VALUE, x, np.array(x_axis.holds_instants), instants.to_datetime)
         data.extend([drawn.name, *point] for point in zip(shown_x, y.tolist(), strict=True))
         chart.series.append(_series(drawn, data.sheet, first_row=2 + len(xs)))
         xs, ys = np.append(xs, x), np.append(ys, y)
     chart.title, chart.width, chart.height = captions.title(results), 22, 13
     chart.title.overlay, chart.legend.position = False, "b"
-    _scale(chart.x_axis, x_name, xs, picture.x_axis)
+    _scale(chart.x_axis, x_name, xs, x_axis)
     _scale(chart.y_axis, y_name, ys, picture.y_axis)
     return chart
 
 
-def write_report(file: IO[bytes], results: Results, picture: Picture, rows: RowTable) -> None:
+def write_report(file: IO[bytes], results: Results, picture: Picture, rows: RowOpener) -> None:
     with new_workbook(file) as book:
         fits, free_cell = _add_fits(book, results)
         warnings = Sheet(book, "Warnings", ["fit", "code", "line", "message"], least_width=20)

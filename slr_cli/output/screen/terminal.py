@@ -1,6 +1,7 @@
 """Standard output and standard error: colour, progress and safe text."""
 
 import codecs
+import errno
 import os
 import re
 import sys
@@ -34,19 +35,20 @@ def _encodable(text: str, stream: TextIO) -> str:
 
 
 @contextmanager
-def _failure_explained() -> Iterator[None]:
+def writing_to_stdout() -> Iterator[None]:
     try:
         yield
         sys.stdout.flush()
-    except BrokenPipeError:
-        raise ClosedPipe from None
     except OSError as error:
+        # Windows reports a closed pipe as an invalid argument.
+        if error.errno == errno.EPIPE or (error.errno == errno.EINVAL and sys.platform == "win32"):
+            raise ClosedPipe from None
         raise OutputError(f"cannot write to standard output: {error.strerror}") from error
 
 
 def show(lines: Iterable[tuple[str, str]]) -> None:
     """Print lines of text, each in its style if this is a terminal."""
-    with _failure_explained():
+    with writing_to_stdout():
         if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
             sys.stdout.write(_encodable("".join(f"{text}\n" for text, _ in lines), sys.stdout))
             return
@@ -65,7 +67,7 @@ def emit(pieces: Iterable[bytes | memoryview]) -> None:
         if sys.stdout.isatty():
             text = bytes(piece).decode(errors="replace")
             piece = re.sub(r"[^\t\r\n]+|\r(?!\n)", lambda run: harmless(run[0]), text).encode()
-        with _failure_explained():
+        with writing_to_stdout():
             rest = memoryview(piece)
             while rest:  # an unbuffered stream may take only part
                 rest = rest[sys.stdout.buffer.write(rest) :]

@@ -1,4 +1,5 @@
 import base64
+import os
 import re
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,7 +13,7 @@ from slr_cli.analysis.run import analyse
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.output.export import sheets
 from slr_cli.progress import Progress
-from tests.helpers import FIVE, XY, noisy
+from tests.helpers import FIVE, XY, noisy, process
 
 ODD_NAMES = FIVE.replace("x,y", "$a_$ <script>,=cost in $\\bad$ & more")
 
@@ -96,3 +97,14 @@ def test_rows_that_exceed_a_sheet_are_refused(slr, monkeypatch):
     monkeypatch.setattr(sheets, "SHEET_ROWS", 5)
     for ran in (slr("fit", "data.csv", "--report", "a.xlsx"), slr("predict", "model.json", "data.csv", "-o", "a.xlsx")):
         assert ran.code == 1 and "a sheet holds 4 rows" in ran.err and not Path("a.xlsx").exists()
+
+
+def test_charts_under_a_notebook(slr):
+    environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    assert process("fit", slr.write(FIVE), "--plot", "out.png", env=environment).returncode == 0
+
+
+@pytest.mark.parametrize("far", ["9999-12-31 23:59:59", "0001-01-01"])
+def test_dates_at_the_ends_of_the_calendar(slr, far):
+    data = {"x": ["2024-01-01", "2024-01-02", "2024-01-04", far], "y": [1, 3, 2, 5]}
+    assert far[:10] in slr.screen(data, "--plot", "-", "--report", "out.html", "--diagnose").out

@@ -1,12 +1,15 @@
+import errno
 import os
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from slr_cli.cli.main import run
 from tests.helpers import FIVE, SLR, noisy, process
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, file size limits and /dev/full")
@@ -101,3 +104,66 @@ def test_an_interruption_is_quiet_and_leaves_nothing(slr, interruption):
         child.send_signal(getattr(signal, interruption))
         assert (child.stderr.read().strip(), child.wait()) == (b"", 130)
     assert os.listdir() == []
+
+
+def test_standard_output_is_never_the_input(slr):
+    slr.fit(FIVE, "--save", "model.json")
+    for command in ["fit", "data.csv", "--residuals", "-"], ["predict", "model.json", "data.csv"]:
+        with open("data.csv", "a") as file:
+            assert subprocess.run([*SLR, *command], stdout=file, stderr=subprocess.DEVNULL, check=False).returncode == 2
+    assert Path("data.csv").read_text() == FIVE
+
+
+def test_a_replaced_file_keeps_its_mode_and_owner(slr):
+    path = slr.write("older", "model.json")
+    path.chmod(0o666)
+    if os.geteuid() == 0:
+        os.chown(path, 1234, 5678)
+    before = path.stat()
+    slr.fit(FIVE, "--save", path)
+    assert (path.stat().st_mode, path.stat().st_uid, path.stat().st_gid) == (
+        before.st_mode,
+        before.st_uid,
+        before.st_gid,
+    )
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["data.csv", "--report", "full.xlsx"]])
+def test_a_full_device_gets_one_sentence(slr, arguments):
+    slr.write(noisy(500) | {"w": [""] * 500})
+    os.symlink("/dev/full", "full.xlsx")
+    with open("/dev/full", "w") as full:
+        ran = subprocess.run([*SLR, "fit", *arguments], stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    [line] = ran.stderr.splitlines()
+    assert ran.returncode == 1 and line.endswith("No space left on device")
+
+
+def test_an_input_replaced_after_the_fit_gets_no_residuals(slr, monkeypatch):
+    def replace_and_save(*arguments):
+        os.replace(slr.write(FIVE.replace("4,8", "4,9"), "new.csv"), "data.csv")
+        return b""
+
+    monkeypatch.setattr("slr_cli.analysis.saved.SavedModel.to_json", replace_and_save)
+    ran = slr("fit", slr.write(FIVE), "--save", "model.json", "--residuals", "rows.csv")
+    assert (ran.code, os.listdir()) == (1, ["data.csv"]) and "data.csv: the file changed" in ran.err
+
+
+def test_a_tilde_is_the_home_folder_without_a_shell(slr, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    slr.write(FIVE)
+    assert slr("fit", "~/data.csv", "--save", "~/model.json").code == 0
+    assert slr("predict", "~/model.json", "~/data.csv").code == 0
+
+
+def test_a_closed_pipe_on_windows_ends_quietly(slr, monkeypatch):
+    def write(data):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    path = slr.write(FIVE)
+    with monkeypatch.context() as patched:
+        patched.setattr(
+            "slr_cli.output.screen.terminal.sys",
+            SimpleNamespace(platform="win32", stdout=sys.stdout, stderr=sys.stderr),
+        )
+        patched.setattr(sys.stdout.buffer, "write", write)
+        assert run(["fit", str(path), "--get", "n"]) == 141

@@ -32,7 +32,7 @@ def test_a_fit_repeats_for_each_question(slr):
 def test_awkward_labels_keep_their_row(slr):
     label = '=a,"b"\tc\nd'
     path = slr.write("g,x,y\n" + "".join('"' + label.replace('"', '""') + f'",{row}\n' for row in FIVE.split()[1:]))
-    assert slr("fit", path, "--by", "g", "--format", "csv").rows[0]["group_g"] == label
+    assert slr("fit", path, "--by", "g", "--format", "csv").rows[0]["group_g"] == f"'{label}"
     assert slr("fit", path, "--by", "g", "--get", "group_g,n").out == '=a,"b"\\tc\\nd\t5\n'
 
 
