@@ -70,7 +70,9 @@ TIME = {"x_unit": TEXT, "x_origin": X_VALUE}
 PREDICTION = {"at": X_VALUE} | _answer("predicted", Y_VALUE)
 SOLUTION = {"target": Y_VALUE} | _answer("solved", X_VALUE)
 WARNINGS = {"warnings": TEXT}
-LAST = {"n_excluded": COUNT}  # these follow the warnings, so that older columns keep their places in CSV
+EXCLUSIONS = {"n_excluded": COUNT}
+# These follow the warnings, so that the columns of older releases keep their places in CSV.
+LAST = ("n_excluded", "equal_slopes_p", "equal_intercepts_p", "common_slope", "common_slope_se", "kendall_tau")
 
 
 def group_field(column: str) -> str:

@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-from slr_cli.arrays import Array, Bools
+import numpy as np
+
+from slr_cli.arrays import Array, Bools, Floats
 
 SECOND = 1e6
 DAY = 86_400 * SECOND
@@ -24,6 +26,19 @@ FIRST, LAST = (datetime.min - EPOCH) / MICROSECOND, (datetime(9999, 12, 31, 23, 
 
 def is_on_calendar(instants: Array) -> Bools:
     return (instants >= FIRST) & (instants <= LAST)
+
+
+def months_since_1970(instants: Floats) -> Floats:
+    """Whole ones; NaN stays NaN."""
+    days = np.floor(np.nan_to_num(instants) / DAY).astype(np.int64).astype("datetime64[D]")
+    return np.where(np.isnan(instants), np.nan, days.astype("datetime64[M]").astype(np.int64))
+
+
+def month_starts(months: Floats) -> Floats:
+    """The first instant of each month, counted from January 1970."""
+    whole = np.nan_to_num(months).clip(-1e6, 1e6).astype(np.int64)
+    starts: Floats = whole.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64).astype(float) * DAY
+    return starts
 
 
 def to_datetime(instant: float) -> datetime:

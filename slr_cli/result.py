@@ -84,6 +84,8 @@ class Results(NamedTuple):
     by: tuple[str, ...]
     titles: list[str]  # what tells each fit from the others
     has_metrics: bool  # a saved model has none
+    varying: str | None = None  # "x" or "y", if there is a fit for each of several columns
+    replicates: int = 1  # the readings whose mean the answers' intervals are for
     notes: Sequence[str] = ()  # for each fit, what was decided in reading its file
     excluded_count: int = 0  # of the rows of all the tables
     held_out: Floats | None = None  # how many rows each fit was not given, if they were split
@@ -104,6 +106,11 @@ class Results(NamedTuple):
     @property
     def holds_instants(self) -> Bools:
         return self.x_axes.per_fit(lambda axis: axis.holds_instants)
+
+    def common_name(self, role: str) -> str:
+        """The name of x or y if all the fits share it; else just "x" or "y"."""
+        names = set(self.columns[role][self.is_ok])
+        return str(names.pop()) if len(names) == 1 else role
 
     def failures(self) -> list[str]:
         messages = self.columns["message"].tolist()

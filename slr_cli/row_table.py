@@ -27,6 +27,7 @@ class RowTable(NamedTuple):
     delimiter: str | None  # None unless the input is text
     decimal_mark: str
     newline: str
+    is_verbatim: bool  # the rows are copied as they stood
     value_positions: list[int]  # of the columns that were read as values
     holds_instants: bool
 

@@ -73,6 +73,12 @@ def p_value(value: float) -> str:
     return "<1e-300" if value < 1e-300 else f"{value:.1e}" if value < 0.001 else f"{value:.3f}"
 
 
+def p_is(value: float) -> str:
+    """Such as "p = 0.021"."""
+    text = p_value(value)
+    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
+
+
 def percent(level: float) -> str:
     return f"{100 * level:.10g}%"
 

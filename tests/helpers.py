@@ -21,7 +21,11 @@ def assert_five(record, dropped=0):
 
 
 def assert_fields(record, expected, rel=1e-9):
-    assert {name: record[name] for name in expected} == pytest.approx(expected, rel=rel, abs=0)
+    near = {
+        name: value if isinstance(value, str | None) else pytest.approx(value, rel=rel, abs=0)
+        for name, value in expected.items()
+    }
+    assert {name: record[name] for name in expected} == near
 
 
 def codes(record):

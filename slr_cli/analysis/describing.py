@@ -7,7 +7,7 @@ from slr_cli.core.axes import FitAxes
 from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import Block, GroupSlices
 from slr_cli.core.scaling import Scaling
-from slr_cli.data.loaded_file import axis_for
+from slr_cli.data.variable import axis_for
 from slr_cli.description import ColumnSummary, Description
 from slr_cli.errors import InputError
 from slr_cli.options.read_options import ReadOptions
@@ -15,10 +15,12 @@ from slr_cli.progress import Progress
 from slr_cli.reading import limits
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import FileSource
-from slr_cli.reading.reader import ChosenColumn, Reader, open_table
+from slr_cli.reading.reader import Reader, open_table
 from slr_cli.reading.rows.classify import ParsedBlock, Purpose, RowClassifier
 from slr_cli.reading.rows.stray_cells import explain
-from slr_cli.reading.table.selection import ColumnSelection, find_table
+from slr_cli.reading.table.search import find_table
+from slr_cli.reading.table.selection import ColumnSelection
+from slr_cli.reading.terms import ChosenColumn
 from slr_cli.reading.values.parse import is_missing
 from slr_cli.wording import lines_in_words
 

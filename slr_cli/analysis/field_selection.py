@@ -7,8 +7,8 @@ from slr_cli.errors import UsageError
 from slr_cli.fields import Fields, FieldType
 from slr_cli.options.fit_options import FitOptions
 
-ALWAYS = fields.outcome(()) | fields.SETTINGS | fields.ESTIMATES | fields.TIME | fields.WARNINGS | fields.LAST
-QUESTIONS = {"--at": fields.PREDICTION, "--solve": fields.SOLUTION}
+ALWAYS = fields.outcome(()) | fields.SETTINGS | fields.ESTIMATES | fields.TIME | fields.WARNINGS | fields.EXCLUSIONS
+QUESTIONS = {"--at": fields.PREDICTION, "--ahead": fields.PREDICTION, "--solve": fields.SOLUTION}
 BY_METHOD = {f"--method {name}": estimator.fields for name, estimator in ESTIMATORS.items()}
 ADDING_FLAGS = [*BY_METHOD, *EXTRAS, *QUESTIONS]
 

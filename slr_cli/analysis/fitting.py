@@ -11,7 +11,9 @@ from slr_cli.core.axes import FitAxes
 from slr_cli.core.checks.assumptions import Findings
 from slr_cli.core.estimators.base import Estimate, Estimator
 from slr_cli.core.fit import Sample, ScaledFit
+from slr_cli.core.model import ModelOptions
 from slr_cli.core.scaling import Scaling, is_blurred
+from slr_cli.core.seasons import SEASONS
 from slr_cli.data.dataset import Dataset
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.wording import plural, quoted
@@ -59,21 +61,21 @@ class Analysis(NamedTuple):
         return np.array([error is None for error in self.errors])
 
 
-def in_working_units(data: Dataset, x_axes: FitAxes, may_shift: bool) -> Sample:
-    origins = np.array([(file.x.origin, file.y.origin) for file in data.files])
-    x_origins, y_origins = origins[[group.file.number for group in data.groups]].T
-    scaling = Scaling.around(data.moments, x_origins, y_origins, x_axes, may_shift)
-    is_time = x_axes.per_fit(lambda axis: axis.is_time)
-    sample = Sample(data.rows, data.moments, scaling, is_time, data.store.keep_table)
+def in_working_units(data: Dataset, x_axes: FitAxes, model: ModelOptions) -> Sample:
+    origins = {pair: (pair.x.origin, pair.y.origin) for file in data.files for pair in file.pairs}
+    x_origins, y_origins = np.array([origins[group.pair] for group in data.groups]).T
+    scaling = Scaling.around(data.moments, x_origins, y_origins, x_axes, may_shift=model.has_intercept)
+    season_count = len(SEASONS[model.season].names) if model.season else 0
+    sample = Sample(data.rows, data.moments, scaling, x_axes, data.store.keep_table, season_count)
     return sample.with_rows(data.rows.view(scaling.apply)) if scaling.changes_rows else sample
 
 
-def errors_of(data: Dataset, split: Split, others: Sequence[Obstacle]) -> list[str | None]:
-    """Why each fit cannot be made, if it cannot."""
+def obstacles_in(data: Dataset, split: Split, others: Sequence[Obstacle]) -> list[Obstacle]:
+    """What keeps any line from being fitted to the rows, with the others in their place."""
     raw, scaling = data.moments, split.whole.scaling
     # Whole microseconds survive any origin, so only the origin of numbers can have rounded them.
     x_read_origin = np.where(split.whole.is_time, 0, scaling.x.read_origin)
-    obstacles = [
+    return [
         Obstacle(raw.n < 2, "a line needs at least 2 rows with both {x} and {y}, but there {are}{dropped}"),
         Obstacle(is_blurred(raw.x_min, raw.x_max, x_read_origin), BLURRED.format("{x}")),
         Obstacle(
@@ -83,15 +85,28 @@ def errors_of(data: Dataset, split: Split, others: Sequence[Obstacle]) -> list[s
         *others,
         Obstacle(~(split.training.moments.sxx > 0), "the weights are too far apart for float64; check them"),
     ]
-    errors = [group.error for group in data.groups]
+
+
+def obstacles_to_seasons(fit: ScaledFit, season: str | None) -> list[Obstacle]:
+    if not fit.line.seasons:
+        return []
+    return [
+        Obstacle(fit.line.seasons.counts == 1, f"every row has the same {season}, so --season {season} has no meaning"),
+        Obstacle(
+            ~(fit.line.sxx > 0), f"--season {season} needs more than one date in some {season}; gather a second cycle"
+        ),
+    ]
+
+
+def fail(errors: list[str | None], data: Dataset, obstacles: Sequence[Obstacle]) -> None:
+    """Gives each fit that has no error yet that of its first obstacle."""
     for applies, message in obstacles:
         for fit in np.flatnonzero(applies).tolist():
-            group, n = data.groups[fit], int(raw.n[fit])
+            group, n = data.groups[fit], int(data.moments.n[fit])
             errors[fit] = errors[fit] or message.format(
-                x=quoted(str(group.file.x.name)),
-                y=quoted(str(group.file.y.name)),
+                x=quoted(str(group.pair.x.name)),
+                y=quoted(str(group.pair.y.name)),
                 rows=plural(n, "row"),
                 are="is 1" if n == 1 else f"are {n or 'none'}",
                 dropped=f" ({plural(group.dropped, 'row')} dropped)" if group.dropped else "",
             )
-    return errors

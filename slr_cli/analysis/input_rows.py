@@ -45,6 +45,7 @@ def row_table(reader: Reader, appended: Fields, blocks: Iterator[RowBlock], hold
         delimiter=reader.grid.delimiter,
         decimal_mark=reader.decimal_mark(),
         newline=reader.grid.newline,
+        is_verbatim=reader.grid.delimiter is not None and not (reader.grid.is_aligned or reader.options.transpose),
         value_positions=[column.position for column in reader.columns],
         holds_instants=holds_instants,
     )

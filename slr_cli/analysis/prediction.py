@@ -9,15 +9,15 @@ from slr_cli import fields
 from slr_cli.analysis.input_rows import row_block, row_table
 from slr_cli.analysis.questions import Questions
 from slr_cli.analysis.records import RecordTable
-from slr_cli.analysis.saved import SavedModel
-from slr_cli.arrays import Ints, finite, ignoring_float_errors
+from slr_cli.analysis.saved import SavedColumn, SavedModel
+from slr_cli.arrays import Floats, Ints, finite, ignoring_float_errors
 from slr_cli.core import statistics
-from slr_cli.core.axes import OffsetValues
+from slr_cli.core.axes import NUMBERS, OffsetValues
 from slr_cli.core.bands import Bands
 from slr_cli.core.estimators import estimator_of
 from slr_cli.core.rows import pick
-from slr_cli.data.loaded_file import axis_for
 from slr_cli.data.tally import Tally
+from slr_cli.data.variable import axis_for
 from slr_cli.errors import InputError
 from slr_cli.options.predict_options import PredictOptions
 from slr_cli.options.question_options import QuestionOptions
@@ -26,7 +26,9 @@ from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import Source
 from slr_cli.reading.reader import Reader, open_table
 from slr_cli.reading.rows.classify import ParsedBlock, Purpose, RowClassifier
-from slr_cli.reading.table.selection import ColumnSelection
+from slr_cli.reading.table.names import loose
+from slr_cli.reading.table.selection import ColumnSelection, Key
+from slr_cli.reading.terms import ChosenColumn, has_inputs
 from slr_cli.reading.values.infer_style import Role
 from slr_cli.result import FitWarning, Results
 from slr_cli.row_table import RowBlock, RowTable
@@ -58,6 +60,17 @@ def ask(model: SavedModel, name: str, options: QuestionOptions) -> Results:
     return table.results(lines, estimator, predictions, solutions, warnings, titles)
 
 
+def _check_unit(column: ChosenColumn, values: Floats, saved: SavedColumn, is_text: bool) -> None:
+    name, unit, fitted_unit = quoted(column.name), column.style.written_in, saved.written_in
+    if unit and fitted_unit and unit != fitted_unit:
+        raise InputError(f"{name} is in {unit}, but the model was fitted in {fitted_unit}; convert it")
+    if saved.is_mixed and not unit and np.nan_to_num(values).any():
+        raise InputError(f"{name} has no units, but the model was fitted in several; write them, as in 5{fitted_unit}")
+    # A workbook stores 150% as 1.5, but in text a bare 12 more likely lost its sign than means 1200%.
+    if (unit, fitted_unit) == ("", "%") and is_text and (abs(values) > 1).any():
+        raise InputError(f"{name} has no % signs, but the model was fitted in %; write 12 as 12%")
+
+
 class RowPrediction:
     """Streams a table's rows through a model."""
 
@@ -87,8 +100,10 @@ class RowPrediction:
     @ignoring_float_errors
     def _block(self, classifier: RowClassifier, parsed: ParsedBlock) -> RowBlock:
         reader, numbers = classifier.reader, self._lines(classifier, parsed)
-        [column] = reader.keys
-        given, weights = parsed.values(column), parsed.values(reader.weight) if reader.weight else None
+        [[column]], weight = reader.sides, reader.others.get("weights")
+        given, weights = parsed.values(column), parsed.values(weight) if weight else None
+        if (is_undefined := parsed.counted & has_inputs(column, parsed.inputs) & np.isnan(given)).any():
+            raise InputError(reader.objection(parsed.cells, column, int(is_undefined.argmax()), "is undefined"))
         values = OffsetValues(column.style.origin, np.where(parsed.counted & (numbers != NO_LINE), given, np.nan))
         bands = self._bands._replace(line=pick(self._bands.line, numbers), t=self._bands.t[numbers])
         found = bands.solve(values, weights) if self.options.inverse else bands.predict(values, weights)
@@ -99,25 +114,22 @@ class RowPrediction:
         answers = found.named(self._answer_name)
         return row_block(reader, parsed.cells, {name: finite(answers[name]) for name in self._fields})
 
-    def _check_kind(self, reader: Reader, parsed: ParsedBlock) -> None:
-        [column] = reader.keys
-        name, values = quoted(self._selector), parsed.values(column)
-        unit, fitted_unit = column.style.written_in, self._saved_column.written_in
-        if unit and fitted_unit and unit != fitted_unit:
-            raise InputError(f"{name} is in {unit}, but the model was fitted in {fitted_unit}; convert it")
-        if (found := axis_for(column.style).holds) != self._axis.holds and not np.isnan(values).all():
-            raise InputError(f"{name} holds {found}, but the model needs {self._axis.holds}; choose another column")
-        if self._saved_column.is_mixed and not unit and np.nan_to_num(values).any():
+    def _check_columns(self, reader: Reader, parsed: ParsedBlock) -> None:
+        if len(reader.sides[0]) > 1:
+            raise InputError(f"{quoted(self._selector)} matches several columns; choose one")
+        [[term]] = reader.sides
+        if (found := axis_for(term.style).holds) != self._axis.holds and not np.isnan(parsed.values(term)).all():
             raise InputError(
-                f"{name} has no units, but the model was fitted in several; write them, as in 5{fitted_unit}"
+                f"{quoted(term.name)} holds {found}, but the model needs {self._axis.holds}; choose another column"
             )
-        # A workbook stores 150% as 1.5, but in text a bare 12 more likely lost its sign than means 1200%.
-        if (unit, fitted_unit) == ("", "%") and reader.grid.delimiter and (abs(values) > 1).any():
-            raise InputError(f"{name} has no % signs, but the model was fitted in %; write 12 as 12%")
+        for column in reader.columns:
+            saved = self._saved_column if column == term else (self.model.inputs or {}).get(loose(column.name))
+            if saved:
+                _check_unit(column, parsed.values(column), saved, is_text=reader.grid.delimiter is not None)
 
     def _blocks(self, classifier: RowClassifier) -> Iterator[RowBlock]:
         for parsed in classifier.blocks():
-            self._check_kind(classifier.reader, parsed)
+            self._check_columns(classifier.reader, parsed)
             yield self._block(classifier, parsed)
         word = classifier.reader.grid.line_word
         if notes := decisions(classifier.reader, classifier.account):
@@ -132,7 +144,7 @@ class RowPrediction:
     @contextmanager
     def rows(self, source: Source, progress: Progress) -> Iterator[RowTable]:
         model, self._tally, self.remarks = self.model.options, Tally(), []
-        if self.options.date_format and not self._axis.is_time:
+        if self.options.date_format and not self._axis.is_time and self.model.inputs is None:
             raise InputError("--date-format has no meaning here, since the column to read holds numbers")
         role = Role(
             may_be_time=self._axis.is_time,
@@ -142,11 +154,11 @@ class RowPrediction:
             like=self._saved_column.style(self._axis),
         )
         selection = ColumnSelection(
-            keys=(self._selector,),
-            roles=(role,),
+            keys=(Key((self._selector,), role),),
             labels=self.model.by,
-            weight=model.weight_column,
-            weight_is_optional=True,
+            others=model.other_columns,
+            others_are_optional=True,
+            likes={name: each.style(NUMBERS) for name, each in (self.model.inputs or {}).items()},
             clock=self._saved_column.clock,
         )
         progress.begin("Predicting", source.size)

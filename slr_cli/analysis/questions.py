@@ -80,24 +80,27 @@ class FittedLines(NamedTuple):
         return FitWarning("extrapolation", f"{subject} lies {side} the data ({data}), where the line may not hold.")
 
     def answer(
-        self, questions: Questions, errors: list[str | None], warnings: list[list[FitWarning]] | None = None
+        self,
+        questions: Questions,
+        errors: list[str | None],
+        warnings: list[list[FitWarning]] | None = None,
+        ahead: Floats | None = None,
     ) -> tuple[Answers, Answers]:
-        """The predictions and the solutions. Adds to each fit's errors and warnings."""
+        """The predictions and the solutions. `ahead` has more x to predict at. Adds to the errors and warnings."""
         at = _asked(questions.at, self.x_styles, errors)
+        if ahead is not None:
+            at = OffsetValues(np.vstack([at.origin, ahead]), np.vstack([at.offsets, np.zeros_like(ahead)]))
         targets = _asked(questions.solve, self.y_styles, errors)
         predictions = self._answers(fields.PREDICTION, at, inverse=False)
         solutions = self._answers(fields.SOLUTION, targets, inverse=True)
-        for subject, literals, x, extrapolated in (
-            ("--at", questions.at, predictions.columns["at"], predictions.columns["predicted_extrapolated"]),
-            (
-                "The x for --solve",
-                questions.solve,
-                solutions.columns["solved"],
-                solutions.columns["solved_extrapolated"],
-            ),
+        at_subjects = [f"--at {value}" for value in questions.at.values]
+        at_subjects += [] if ahead is None else [f"--ahead {len(ahead)}"]  # one warning serves all its steps
+        solve_subjects = [f"The x for --solve {value}" for value in questions.solve.values]
+        for subjects, x, extrapolated in (
+            (at_subjects, predictions.columns["at"], predictions.columns["predicted_extrapolated"]),
+            (solve_subjects, solutions.columns["solved"], solutions.columns["solved_extrapolated"]),
         ):
-            for question, fit in np.argwhere((extrapolated == 1) & np.isfinite(x)).tolist():
+            for question, fit in np.argwhere(((extrapolated == 1) & np.isfinite(x))[: len(subjects)]).tolist():
                 if warnings is not None and not errors[fit]:
-                    asked = f"{subject} {literals.values[question]}"
-                    warnings[fit].append(self._extrapolation(asked, x[question, fit], fit))
+                    warnings[fit].append(self._extrapolation(subjects[question], x[question, fit], fit))
         return predictions, solutions

@@ -1,11 +1,8 @@
 """--require: reads each condition, and checks it against the results."""
 
 import math
-import operator
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +10,7 @@ from slr_cli import fields
 from slr_cli.analysis.field_selection import type_of_field
 from slr_cli.analysis.questions import FittedLines
 from slr_cli.arrays import Array, Bools, Floats, Ints
+from slr_cli.conditions import condition_in
 from slr_cli.errors import InputError, UsageError
 from slr_cli.fields import BOOLEAN, P_VALUE, TEXT, X_VALUE, FieldType, plain_values
 from slr_cli.options.fit_options import FitOptions
@@ -24,17 +22,6 @@ from slr_cli.result import Results
 
 MOST_NAMED = 20
 BOOLEANS = {"false": "0", "true": "1"}
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "=": operator.eq,
-}
-
-
 PLAIN = NumberStyle()
 
 
@@ -53,13 +40,12 @@ def _style_of(field_type: FieldType, lines: FittedLines, fit: int) -> Style:
 
 class Requirement:
     def __init__(self, text: str, options: FitOptions) -> None:
-        parts = re.fullmatch(f"(.*?)({'|'.join(COMPARISONS)})(.*)", text)
-        if not parts:
+        if not (condition := condition_in(text)):
             raise UsageError(f"--require takes FIELD OP VALUE in quotes, as in 'r_squared>0.9', not '{text}'")
-        self.text, self.field, self.value = text, parts[1].strip(), parts[3].strip().strip("'\"")
-        self.field_type, self.compare = type_of_field(self.field, options), COMPARISONS[parts[2]]
+        self.text, (self.field, self.compare, self.value) = text, condition
+        self.field_type = type_of_field(self.field, options)
         if self.field_type is TEXT:
-            if self.compare not in (operator.eq, operator.ne):
+            if not condition.is_equality:
                 raise UsageError(f"{self.field} is text, so --require can only compare it with == or !=")
             return
         if self.field_type is BOOLEAN:

@@ -11,7 +11,7 @@ import numpy as np
 from slr_cli import fields
 from slr_cli.analysis import records
 from slr_cli.analysis.extras import extras_of
-from slr_cli.analysis.fitting import Analysis, Split, errors_of, in_working_units
+from slr_cli.analysis.fitting import Analysis, Split, fail, in_working_units, obstacles_in, obstacles_to_seasons
 from slr_cli.analysis.questions import FittedLines, Questions
 from slr_cli.analysis.warnings import warnings_of
 from slr_cli.arrays import ignoring_float_errors
@@ -31,23 +31,25 @@ if TYPE_CHECKING:
 
 def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysis:
     model = options.model
-    x_axes = FitAxes([group.file.x.axis for group in data.groups])
-    sample = in_working_units(data, x_axes, may_shift=model.has_intercept)
+    x_axes = FitAxes([group.pair.x.axis for group in data.groups])
+    sample = in_working_units(data, x_axes, model)
     split = Split(whole=sample, training=sample)
     for extra in extras:
         split = extra.divide(split)
-    errors = errors_of(data, split, [obstacle for extra in extras for obstacle in extra.obstacles(split)])
+    errors = [group.error for group in data.groups]
+    fail(errors, data, obstacles_in(data, split, [obstacle for extra in extras for obstacle in extra.obstacles(split)]))
     whole, training = split
     if any(errors):
         training = training._replace(rows=training.rows.of_groups(np.array([not error for error in errors])))
 
     least_squares = fit_least_squares(training, model.has_intercept)
+    fail(errors, data, obstacles_to_seasons(least_squares, model.season))
     findings = examine(training, least_squares)
     estimator = estimator_of(model)
     estimate = estimator.estimate(training, least_squares)
     line = estimate.line._replace(next_day_before=np.array([group.next_day_before for group in data.groups]))
     estimate = estimate._replace(line=line)
-    x_styles, y_styles = [each.file.x.style for each in data.groups], [each.file.y.style for each in data.groups]
+    x_styles, y_styles = [each.pair.x.style for each in data.groups], [each.pair.y.style for each in data.groups]
     return Analysis(
         options=options,
         data=data,
@@ -63,11 +65,16 @@ def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysi
 
 def _results(analysis: Analysis, questions: Questions, extras: Sequence[Extra]) -> Results:
     groups, line, estimator = analysis.data.groups, analysis.estimate.line, analysis.estimator
+    ahead = None
+    if analysis.options.ahead:
+        from slr_cli.analysis.ahead import steps_ahead
+
+        ahead = steps_ahead(analysis, analysis.options.ahead)
     warnings = warnings_of(analysis)
-    predictions, solutions = analysis.lines.answer(questions, analysis.errors, warnings)
+    predictions, solutions = analysis.lines.answer(questions, analysis.errors, warnings, ahead)
     table = records.RecordTable(analysis.errors)
     table.add_outcome([group.source for group in groups], tuple(analysis.options.by), [each.label for each in groups])
-    table.add_settings([each.file.x.name for each in groups], [each.file.y.name for each in groups], estimator)
+    table.add_settings([each.pair.x.name for each in groups], [each.pair.y.name for each in groups], estimator)
     estimates = {
         "n_dropped": np.array([group.dropped for group in groups], float),
         **statistics.of_line(line, estimator.model),
@@ -78,11 +85,12 @@ def _results(analysis: Analysis, questions: Questions, extras: Sequence[Extra]) 
     table.add_time(analysis.lines)
     for extra in extras:
         table.add(extra.fields, extra.compute(analysis) if table.is_ok.any() else None)
-    table.add(fields.LAST, {"n_excluded": analysis.data.excluded_counts()})
+    table.add(fields.EXCLUSIONS, {"n_excluded": analysis.data.excluded_counts()})
     held_out = analysis.whole.moments.n - analysis.fit.n
     results = table.results(analysis.lines, estimator, predictions, solutions, warnings, analysis.data.titles)._replace(
         has_metrics=True,
-        notes=["; ".join(dict.fromkeys(file.note for file, _ in each.shares if file.note)) for each in groups],
+        varying=analysis.data.varying,
+        notes=["; ".join(dict.fromkeys(file.note for file, _, _ in each.shares if file.note)) for each in groups],
         excluded_count=sum(file.account.excluded_count for file in analysis.data.files if not file.error),
         held_out=held_out if held_out.any() else None,
     )

@@ -10,16 +10,18 @@ import numpy as np
 from slr_cli import instants
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.analysis.questions import FittedLines
-from slr_cli.core.axes import DATES, ELAPSED, Axis, FitAxes, OffsetValues
+from slr_cli.core.axes import DATES, ELAPSED, NUMBERS, Axis, FitAxes, OffsetValues
 from slr_cli.core.estimators import ESTIMATORS
 from slr_cli.core.estimators.standard_errors import STANDARD_ERRORS
 from slr_cli.core.line import FittedLine
 from slr_cli.core.model import LOGS, ModelOptions
 from slr_cli.core.rows import pick
-from slr_cli.data.loaded_file import Variable
+from slr_cli.core.seasons import SEASONS
+from slr_cli.data.variable import Variable
 from slr_cli.errors import InputError
 from slr_cli.paths import from_home
 from slr_cli.reading.rows.groups import Label
+from slr_cli.reading.table.names import loose
 from slr_cli.reading.values.dates import ISO, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import Style
@@ -32,17 +34,27 @@ CHOICES: dict[str, tuple[Any, ...]] = {
     "method": tuple(ESTIMATORS),
     "se_type": tuple(STANDARD_ERRORS),
     "has_intercept": (True, False),
+    "season": (None, *SEASONS),
 }
 NEVER_NEGATIVE = {"pivot_se", "slope_se", "noise", "df"}
 MAY_BE_NULL = {"pivot", *NEVER_NEGATIVE}
 OWN_INTERVALS = ("slope_low", "slope_high", "intercept_low", "intercept_high")  # these hold at the model's level only
-OPTIONAL = (*OWN_INTERVALS, "next_day_before")
+OPTIONAL = (*OWN_INTERVALS, "slope_p", "next_day_before")
+BY_SEASON = ("season_offsets", "season_pivots", "season_pivot_ses")
 FROM_THE_AXIS = {"x_unit", "x_zero"}
-NUMBERS = [name for name in FittedLine._fields if name not in FROM_THE_AXIS]
+LINE_KEYS = [name for name in FittedLine._fields if name not in (*FROM_THE_AXIS, *BY_SEASON)]
 
 
 KEYS = {"format", "version", "x", "y", "written_in", "by", *ModelOptions._fields, "x_unit", "fits"}
-KEYS |= {"x_is_elapsed", "x_clock", "has_mixed_units"}
+# What version 2 adds. A key is written only if it has another value than this.
+VERSION_2_DEFAULTS = {
+    "x_is_elapsed": False,
+    "x_clock": None,
+    "has_mixed_units": [False, False],
+    "inputs": None,
+    "season": None,
+}
+KEYS |= VERSION_2_DEFAULTS.keys()
 
 
 class SavedColumn(NamedTuple):
@@ -71,19 +83,24 @@ class SavedModel(NamedTuple):
     labels: list[Label]
     counts: list[int]
     line: FittedLine
+    inputs: dict[str, SavedColumn] | None  # the columns of numbers by loose name, if anything is computed from them
 
     @staticmethod
     def of(analysis: Analysis) -> "SavedModel":
         """The fits that did not fail. They must all be of one table."""
         kept = np.flatnonzero(analysis.is_ok)
         groups = [analysis.data.groups[fit] for fit in kept]
-        file, model = groups[0].file, analysis.options.model
+        file, pair, model = groups[0].file, groups[0].pair, analysis.options.model
+        numeric = [column for column in file.columns if isinstance(column.style, NumberStyle)]
         return SavedModel(
-            x=SavedColumn.of(file.x),
-            y=SavedColumn.of(file.y),
-            x_axis=file.x.axis,
+            x=SavedColumn.of(pair.x),
+            y=SavedColumn.of(pair.y),
+            x_axis=pair.x.axis,
             by=tuple(analysis.options.by),
-            options=model._replace(weights=file.weight_selector or model.weights),
+            options=model._replace(**file.other_selectors),  # type: ignore[arg-type]
+            inputs={loose(each.name): SavedColumn.of(Variable.of(each, NUMBERS)) for each in numeric}
+            if file.is_computed
+            else None,
             labels=[group.label or () for group in groups],
             counts=analysis.fit.n[kept].astype(int).tolist(),
             line=pick(analysis.estimate.line, kept),
@@ -103,12 +120,15 @@ class SavedModel(NamedTuple):
         )
 
     def _version_2_entries(self) -> dict[str, Any]:
+        inputs = {name: [each.written_in, each.is_mixed] for name, each in (self.inputs or {}).items()}
         entries = {
             "x_is_elapsed": self.x_axis.is_time and not self.x_axis.holds_instants,
             "x_clock": self.x.clock,
-            "has_mixed_units": (self.x.is_mixed or self.y.is_mixed) and [self.x.is_mixed, self.y.is_mixed],
+            "has_mixed_units": [self.x.is_mixed, self.y.is_mixed],
+            "inputs": None if self.inputs is None else inputs,
+            **self.options._asdict(),
         }
-        return {key: value for key, value in entries.items() if value}
+        return {key: entries[key] for key, default in VERSION_2_DEFAULTS.items() if entries[key] != default}
 
     def _version(self) -> int:
         """The oldest that holds this model."""
@@ -118,10 +138,12 @@ class SavedModel(NamedTuple):
 
     def _fit_to_json(self, fit: int) -> dict[str, Any]:
         entry: dict[str, Any] = {"group": self.labels[fit], "n": self.counts[fit]}
-        for name in NUMBERS:
+        for name in LINE_KEYS:
             value = float(getattr(self.line, name)[fit])
             if math.isfinite(value) or name not in OPTIONAL:
                 entry[name] = value if math.isfinite(value) else None
+        for name in BY_SEASON if self.options.season else ():
+            entry[name] = [value if math.isfinite(value) else None for value in getattr(self.line, name)[fit].tolist()]
         if self.x_axis.holds_instants:
             entry["x_origin"] = instants.to_iso(self.x_axis.inverse(self.line.x_origin[[fit]])[0])
         return entry
@@ -134,7 +156,7 @@ class SavedModel(NamedTuple):
             "y": self.y.selector,
             "written_in": [self.x.written_in, self.y.written_in],
             "by": self.by,
-            **self.options._asdict(),
+            **{name: value for name, value in self.options._asdict().items() if name not in VERSION_2_DEFAULTS},
             "x_unit": self.x_axis.unit_name,
             **self._version_2_entries(),
             "fits": [self._fit_to_json(fit) for fit in range(len(self.labels))],
@@ -169,12 +191,30 @@ def _options(document: dict[str, Any]) -> ModelOptions:
     return ModelOptions(weights=weights, level=level, **chosen)
 
 
-def _line(fits: list[dict[str, Any]], axis: Axis) -> FittedLine:
+def _by_season(fit: dict[str, Any], name: str, count: int) -> list[float]:
+    values: Any = fit.get(name, [])
+    if not (isinstance(values, list) and len(values) == count and {*map(type, values)} <= {int, float, type(None)}):
+        raise ValueError(f"its '{name}' is absent or wrong")
+    return [math.nan if value is None else value for value in values]
+
+
+def _inputs(document: dict[str, Any]) -> dict[str, SavedColumn] | None:
+    if (inputs := document["inputs"]) is None:
+        return None
+    is_valid = isinstance(inputs, dict) and all(
+        isinstance(each, list) and [*map(type, each)] == [str, bool] for each in inputs.values()
+    )
+    return {name: SavedColumn(name, *each) for name, each in _checked(document, "inputs", is_valid).items()}
+
+
+def _line(fits: list[dict[str, Any]], axis: Axis, season: str | None) -> FittedLine:
     if axis.holds_instants:
         dates = np.array([instants.from_iso(str(fit.get("x_origin"))) for fit in fits])
         origins = axis.forward(OffsetValues(0.0, dates)).rounded.tolist()
         fits = [fit | {"x_origin": origin} for fit, origin in zip(fits, origins, strict=True)]
-    numbers = {name: np.array([_number(fit, name) for fit in fits]) for name in NUMBERS}
+    numbers = {name: np.array([_number(fit, name) for fit in fits]) for name in LINE_KEYS}
+    count = len(SEASONS[season].names) if season else 0
+    numbers |= {name: np.array([_by_season(fit, name, count) for fit in fits], float) for name in BY_SEASON}
     zeros = numbers["x_origin"] if axis.holds_instants else np.zeros(len(fits))
     line = FittedLine(x_unit=np.full(len(fits), axis.unit), x_zero=zeros, **numbers)
     ends = line.coordinate_of(np.array([line.x_min, line.x_max]))
@@ -184,9 +224,9 @@ def _line(fits: list[dict[str, Any]], axis: Axis) -> FittedLine:
 
 
 def _model(document: dict[str, Any]) -> SavedModel:
+    document = VERSION_2_DEFAULTS | document
     options = _options(document)
     x_unit = _checked(document, "x_unit", document.get("x_unit") in (None, *DATES))
-    document = {"x_is_elapsed": False, "x_clock": None, "has_mixed_units": [False, False]} | document
     is_elapsed = _checked(document, "x_is_elapsed", document["x_is_elapsed"] in (True, False))
     clock = _checked(document, "x_clock", isinstance(document["x_clock"], str | None))
     pairs = [[x, y] for x in (True, False) for y in (True, False)]
@@ -206,7 +246,8 @@ def _model(document: dict[str, Any]) -> SavedModel:
         options=options,
         labels=labels,
         counts=[int(_number(fit, "n")) for fit in fits],
-        line=_line(fits, x_axis),
+        line=_line(fits, x_axis, options.season),
+        inputs=_inputs(document),
     )
 
 

@@ -19,22 +19,22 @@ Addressed = Iterator[tuple[int, FitWarning]]  # each with the fit that it concer
 
 
 def _left_out(shares: list[Share], group: FitGroup, why: str) -> list[FitWarning]:
-    shares = [Share(file, number) for file, number in shares if file.dropped.counts[number]]
+    shares = [share for share in shares if share.pair.dropped.counts[share.number]]
     if not shares:
         return []
     places = [
-        group.in_file(lines_in_words(file.line_word, file.dropped.lines[number], file.dropped.counts[number]), file)
-        for file, number in shares[:LINES_NAMED]
+        group.in_file(lines_in_words(file.line_word, pair.dropped.lines[number], pair.dropped.counts[number]), file)
+        for file, pair, number in shares[:LINES_NAMED]
     ]
-    count = sum(file.dropped.counts[number] for file, number in shares)
-    first_line = shares[0].file.dropped.lines[shares[0].number][0]
+    count = sum(pair.dropped.counts[number] for _, pair, number in shares)
+    first_line = shares[0].pair.dropped.lines[shares[0].number][0]
     return [FitWarning("dropped_rows", f"{plural(count, 'row')} {why} ({'; '.join(places)}).", first_line)]
 
 
 def _about_files(files: list[LoadedFile], group: FitGroup) -> list[FitWarning]:
     """What concerns every group of these files."""
     warnings = _left_out(
-        [Share(file, NO_LABEL) for file in files], group, "left out of every group for lack of a label"
+        [Share(file, file.pairs[0], NO_LABEL) for file in files], group, "left out of every group for lack of a label"
     )
     for file in files:
         if summaries := file.account.summaries:
@@ -69,7 +69,7 @@ def _about_labels(data: Dataset) -> Addressed:
     alike = defaultdict(list)
     for fit, group in enumerate(data.groups):
         if group.label:
-            alike[group.source, "\0".join(group.label).casefold()].append(fit)
+            alike[data.families[fit], "\0".join(group.label).casefold()].append(fit)
     for fits in (fits for fits in alike.values() if len(fits) > 1):
         labels = list(dict.fromkeys(", ".join(data.groups[fit].label or ()) for fit in fits[:LINES_NAMED]))
         if len(labels) > 1:
@@ -141,6 +141,10 @@ def _about_fits(analysis: Analysis) -> Addressed:
             f"Use --se ar1{under_least_squares}.",
         ),
     }
+    for name, applies in analysis.findings.cycles.items():
+        message = f"The misses follow the {name}, which can tilt the line. Use --season {name}{under_least_squares}."
+        warning = FitWarning("seasonal", message)
+        yield from ((each, warning) for each in np.flatnonzero(applies).tolist())
     for code, (applies, message) in conditions.items():
         warning = FitWarning(code, message)
         yield from ((each, warning) for each in np.flatnonzero(applies).tolist())

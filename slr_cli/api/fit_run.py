@@ -66,7 +66,8 @@ class FitRun:
             from slr_cli.output.export.workbook_report import write_report
 
             with outputs.open(path) as file:
-                write_report(file, self.results, picture, partial(self.rows, self._progress))
+                rows = None if self.results.varying else partial(self.rows, self._progress)
+                write_report(file, self.results, picture, rows)
         else:
             from slr_cli.output.export.page import page
 

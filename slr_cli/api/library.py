@@ -115,6 +115,7 @@ class Fit(Model):
     def __init__(self, run: FitRun) -> None:
         options, results = run.options, run.results
         keys = ["source"] if options.has_several_tables else []
+        keys += [results.varying] if results.varying else []
         keys += map(fields.group_field, results.by)
         saved = SavedModel.of(run.analysis) if results.is_ok.any() else None
         super().__init__(run.analysis.lines, {name: results.columns[name] for name in keys}, saved, options)
@@ -131,6 +132,10 @@ class Fit(Model):
     def _saved_model(self) -> SavedModel:
         if self._options.has_several_tables:
             raise UsageError("these fits are of several files, and a model comes from one table; add pool=True")
+        if self._results.varying:
+            raise UsageError(
+                "these fits are of several columns, and a model is of one x and one y; choose the column first"
+            )
         return super()._saved_model()
 
     @cached_property

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from slr_cli import instants, wording
-from slr_cli.arrays import Array, Bools, Floats
+from slr_cli.arrays import Array, Bools, Floats, Ints
 from slr_cli.instants import DAY, MICROSECONDS, SECOND
 
 
@@ -152,14 +152,12 @@ class MonthAxis(DateAxis):
     @staticmethod
     def _bounds(months: Floats) -> tuple[Floats, Floats]:
         """The first instant and the length of each month, counted from January 1970."""
-        whole = np.nan_to_num(months).clip(-1e6, 1e6).astype(np.int64)
-        start, end = np.array([whole, whole + 1]).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64) * DAY
+        start, end = instants.month_starts(months), instants.month_starts(months + 1)
         return start, end - start
 
     def forward(self, values: OffsetValues) -> OffsetValues:
         dates = values.rounded
-        days = np.floor(np.nan_to_num(dates) / DAY).astype(np.int64).astype("datetime64[D]")
-        months = days.astype("datetime64[M]").astype(np.int64).astype(float)
+        months = instants.months_since_1970(dates)
         start, length = self._bounds(months)
         return OffsetValues(0.0, months * self.MONTH + np.round((dates - start) / length * self.MONTH))
 
@@ -219,7 +217,9 @@ class FitAxes:
         axis: Axis = self.distinct[self._choices[fit]]
         return axis
 
-    def per_fit(self, under: Callable[[Axis], Any]) -> Array:
-        """For each fit, what `under` gives for its own axis: a scalar, or an array whose last index is the fit."""
-        chosen: Array = np.choose(self._choices, [under(axis) for axis in self.distinct])
+    def per_fit(self, under: Callable[[Axis], Any], fits: Ints | None = None) -> Array:
+        """What `under` gives for each fit's own axis: a scalar, or an array whose last index is the fit."""
+        choices, found = self._choices if fits is None else self._choices[fits], [*map(under, self.distinct)]
+        is_whole = len(found) == 1 and np.shape(found[0])[-1:] >= choices.shape
+        chosen: Array = found[0] if is_whole else np.choose(choices, found)
         return chosen

@@ -9,6 +9,7 @@ from slr_cli.core.axes import Axis, OffsetValues
 from slr_cli.core.distributions import t_critical
 from slr_cli.core.line import FittedLine
 from slr_cli.core.model import ModelOptions
+from slr_cli.core.seasons import SEASONS
 
 LOW, HIGH = -1, 1
 
@@ -57,6 +58,8 @@ class Bands(NamedTuple):
     def predict(self, at: OffsetValues, weights: Floats | None = None) -> Answer:
         """y at these values of x, for observations of these weights."""
         line, inverse = self.line, self.model.y_axis.inverse
+        if self.model.season:
+            line = line.in_season(SEASONS[self.model.season].of(at.rounded))
         at = self.x_axis.past_midnight(at, line.next_day_before)
         u, noise = line.u_of(self.x_axis.forward(at)), self._noise(weights)
         if power := self.model.weight_power:

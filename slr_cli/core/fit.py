@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Bools, Floats
+from slr_cli.arrays import Bools, Floats, Ints
+from slr_cli.core.axes import FitAxes
 from slr_cli.core.moments import Moments, moments_of
 from slr_cli.core.ordering import TableKeeper, in_x_order
 from slr_cli.core.residuals import ResidualSums, ScaledLine, residual_sums
@@ -20,8 +21,18 @@ class Sample(NamedTuple):
     rows: Rows
     moments: Moments
     scaling: Scaling
-    is_time: Bools  # whether each fit's x is time
+    x_axes: FitAxes
     keep_table: TableKeeper  # where a sort can put what does not fit in memory
+    season_count: int = 0  # in a cycle, if each is to have a level of its own
+
+    @property
+    def is_time(self) -> Bools:
+        return self.x_axes.per_fit(lambda axis: axis.is_time)
+
+    def x_values(self, working: Floats, fits: Ints) -> Floats:
+        """As the user reads them: numbers, or instants."""
+        coordinates = self.scaling.x.coordinates(working, fits)
+        return self.x_axes.per_fit(lambda axis: axis.inverse(coordinates), fits)
 
     def with_rows(self, rows: Rows) -> "Sample":
         return self._replace(rows=rows, moments=moments_of(rows))
@@ -41,8 +52,10 @@ class ScaledFit(NamedTuple):
         return self.moments.n
 
     @property
-    def parameter_count(self) -> int:
-        return 2 if self.has_intercept else 1
+    def parameter_count(self) -> Floats:
+        return (
+            1 + self.line.seasons.counts if self.line.seasons else np.full_like(self.n, 2 if self.has_intercept else 1)
+        )
 
     @property
     def df(self) -> Floats:
@@ -54,7 +67,7 @@ class ScaledFit(NamedTuple):
 
     @property
     def ss_model(self) -> Floats:
-        return self.line.slope**2 * self.line.sxx
+        return self.line.slope**2 * self.line.sxx + (self.line.seasons.ss_between if self.line.seasons else 0)
 
     @property
     def ss_total(self) -> Floats:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from slr_cli.arrays import Floats, Ints
-from slr_cli.core.moments import NO_ROWS, Moments, moments_of
+from slr_cli.core.moments import NO_ROWS, Moments, moments_by
 from slr_cli.core.rows import Block, Rows, pick
 from slr_cli.core.statistics import ErrorMetrics
 
@@ -53,12 +54,6 @@ def without_fold(rows: Rows, fold: int) -> Rows:
     return rows.view(lambda block: block.where(np.asarray(block.folds != fold)))
 
 
-def _table_cells(block: Block, fold_count: int) -> Ints:
-    """Each row's index in a flattened table with a row for each group and a column for each fold."""
-    cells: Ints = block.slices.repeated(block.slices.groups * fold_count) + block.folds
-    return cells
-
-
 def _merged_before(moments: Moments) -> Moments:
     """For each column of a table of moments, the merge of the columns to its left."""
 
@@ -74,9 +69,7 @@ def _merged_before(moments: Moments) -> Moments:
 
 def moments_without_each_fold(rows: Rows, fold_count: int) -> Moments:
     """Tables of groups by folds. Each entry merges the other folds: subtracting one from the whole would cancel."""
-    by_cell = rows.view(lambda block: block.regrouped(_table_cells(block, fold_count)))
-    by_fold = moments_of(by_cell._replace(group_count=rows.group_count * fold_count))
-    table = Moments._make(field.reshape(rows.group_count, fold_count) for field in by_fold)
+    table = moments_by(rows, attrgetter("folds"), fold_count)
     backwards = np.s_[:, ::-1]
     merged_after = pick(_merged_before(pick(table, backwards)), backwards)
     return _merged_before(table).merge(merged_after)

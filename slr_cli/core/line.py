@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Floats, Ints
 from slr_cli.core.axes import OffsetValues
 
 
@@ -27,12 +27,26 @@ class FittedLine(NamedTuple):
     df: Floats
     x_min: Floats
     x_max: Floats
-    # Intervals that follow from no standard error, as those from ranks do; else NaN.
+    # Intervals and a test that follow from no standard error, as those from ranks do; else NaN.
     slope_low: Floats
     slope_high: Floats
     intercept_low: Floats
     intercept_high: Floats
+    slope_p: Floats
     next_day_before: Floats  # if x is times of day that pass midnight, those below this are of the next day
+    # A column for each season, if there are any: what it adds to the height, and its own pivot.
+    season_offsets: Floats
+    season_pivots: Floats
+    season_pivot_ses: Floats
+
+    def in_season(self, seasons: Ints) -> "FittedLine":
+        """The plain line that holds in each of these seasons. The last index is the fit."""
+        cells = np.arange(len(self.slope)), seasons
+        return self._replace(
+            height=self.height + self.season_offsets[cells],
+            pivot=self.season_pivots[cells],
+            pivot_se=self.season_pivot_ses[cells],
+        )
 
     @property
     def reported_origin(self) -> Floats:

@@ -15,6 +15,7 @@ class ModelOptions(NamedTuple):
     method: str = "ols"
     se_type: str = "classic"
     level: float = 0.95
+    season: str | None = None
 
     @property
     def x_axis(self) -> Axis:
@@ -35,8 +36,9 @@ class ModelOptions(NamedTuple):
         return None if self.weight_power else self.weights
 
     @property
-    def parameter_count(self) -> int:
-        return 2 if self.has_intercept else 1
+    def other_columns(self) -> dict[str, str]:
+        """The selectors of the columns that it needs besides x and y, by the name of their option."""
+        return {"weights": self.weight_column} if self.weight_column else {}
 
     @property
     def needs_true_zero(self) -> str | None:

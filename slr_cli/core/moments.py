@@ -1,10 +1,11 @@
 """Centred moments that merge: all that a least-squares line needs to know of its rows."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Floats, Ints
 from slr_cli.core.rows import Block, Rows, filled
 
 
@@ -108,3 +109,12 @@ NO_ROWS = filled(Moments, 0, x_min=np.inf, x_max=-np.inf, y_min=np.inf, y_max=-n
 
 def moments_of(rows: Rows) -> Moments:
     return rows.total(Moments.of, NO_ROWS)
+
+
+def moments_by(rows: Rows, part_of: Callable[[Block], Ints], part_count: int) -> Moments:
+    """Tables with a row for each group and a column for each of its parts, such as folds or seasons."""
+    by_cell = rows.view(
+        lambda block: block.regrouped(block.slices.repeated(block.slices.groups * part_count) + part_of(block))
+    )
+    moments = moments_of(by_cell._replace(group_count=rows.group_count * part_count))
+    return Moments._make(field.reshape(rows.group_count, part_count) for field in moments)

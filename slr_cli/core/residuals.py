@@ -8,6 +8,20 @@ from slr_cli.arrays import Floats
 from slr_cli.core.rows import Block, Rows, filled
 
 
+class SeasonTerms(NamedTuple):
+    """What a level for each season adds to a line. The tables have a column for each, with NaN where it has no rows."""
+
+    offsets: Floats  # of its level from the intercept
+    centers: Floats  # its mean of x
+    center_leverages: Floats  # its 1 / Σw
+    ss_between: Floats  # for each fit, the sum of squares that the seasons' means of y explain
+
+    @property
+    def counts(self) -> Floats:
+        counts: Floats = np.isfinite(self.centers).sum(axis=1, dtype=float)
+        return counts
+
+
 class ScaledLine(NamedTuple):
     """A line in working units, with what leverage needs."""
 
@@ -16,20 +30,25 @@ class ScaledLine(NamedTuple):
     center: Floats  # the mean of x, or 0 for a line through the origin
     sxx: Floats  # about the centre
     center_leverage: Floats  # 1 / Σw, or 0 for a line through the origin
+    seasons: SeasonTerms | None = None  # with these, each row is measured from its own season's centre
 
     def residuals(self, block: Block) -> Floats:
         residuals: Floats = block.y - block.slices.per_row(self.slope) * block.x
         residuals -= block.slices.per_row(self.intercept)
+        if self.seasons:
+            residuals -= block.by_season(self.seasons.offsets)
         return residuals
 
     def deviations(self, block: Block) -> Floats:
         """Each x less the centre."""
-        return block.x - block.slices.per_row(self.center)
+        return block.x - (block.by_season(self.seasons.centers) if self.seasons else block.slices.per_row(self.center))
 
     def leverage(self, block: Block, squared_deviations: Floats) -> Floats:
         slices = block.slices
         leverage = squared_deviations * slices.repeated(1 / self.sxx[slices.groups])
-        leverage += slices.per_row(self.center_leverage)
+        leverage += (
+            block.by_season(self.seasons.center_leverages) if self.seasons else slices.per_row(self.center_leverage)
+        )
         return block.weigh(leverage)
 
 

@@ -103,17 +103,21 @@ class Block(NamedTuple):
     weights: Floats | None = None
     places: Ints | int = 0  # where each row came from; a number stands for consecutive places from it
     folds: Ints | None = None  # each row's fold, or side of a split
+    seasons: Ints | None = None
+
+    def arrays(self) -> dict[str, Array]:
+        """The fields that it has with an entry for each row."""
+        return {name: field for name, field in self._asdict().items() if isinstance(field, np.ndarray)}
 
     @staticmethod
     def joined(blocks: Sequence["Block"]) -> "Block":
-        weights = [block.weights for block in blocks if block.weights is not None]
-        return Block(
-            slices=blocks[0].slices,
-            x=np.concatenate([block.x for block in blocks]),
-            y=np.concatenate([block.y for block in blocks]),
-            weights=np.concatenate(weights) if weights else None,
-            places=np.concatenate([block.row_places() for block in blocks]),
-        ).regrouped(np.concatenate([block.slices.row_groups() for block in blocks]))
+        arrays = [block.arrays() | {"places": block.row_places()} for block in blocks]
+        whole = Block(blocks[0].slices, **{name: np.concatenate([each[name] for each in arrays]) for name in arrays[0]})
+        return whole.regrouped(np.concatenate([block.slices.row_groups() for block in blocks]))
+
+    def by_season(self, table: Floats) -> Floats:
+        """Each row's entry in a table with a row for each group and a column for each season."""
+        return table.take(self.slices.repeated(self.slices.groups * table.shape[1]) + self.seasons)
 
     def row_places(self) -> Ints:
         return self.places + np.arange(len(self.x)) if isinstance(self.places, int) else self.places
@@ -122,14 +126,10 @@ class Block(NamedTuple):
         return values if self.weights is None else self.weights * values
 
     def take(self, index: Ints, slices: GroupSlices) -> "Block":
-        return Block(
-            slices=slices,
-            x=self.x[index],
-            y=self.y[index],
-            weights=None if self.weights is None else self.weights[index],
-            places=self.places + index if isinstance(self.places, int) else self.places[index],
-            folds=None if self.folds is None else self.folds[index],
-        )
+        arrays = {name: array.take(index) for name, array in self.arrays().items()}
+        if isinstance(self.places, int):
+            arrays["places"] = self.places + index
+        return Block(slices, **arrays)
 
     def where(self, keep: Bools) -> "Block":
         if keep.all():

@@ -40,13 +40,15 @@ def of_line(line: FittedLine, model: ModelOptions) -> Statistics:
     """The coefficients with their tests and intervals, and the range of x: all that a saved model can tell."""
     critical = t_critical(1 - model.level, line.df)
 
-    def coefficient(name: str, estimate: Floats, se: Floats, own_low: Floats, own_high: Floats) -> Statistics:
+    def coefficient(
+        name: str, estimate: Floats, se: Floats, own_low: Floats, own_high: Floats, own_p: Floats | float = np.nan
+    ) -> Statistics:
         t = np.where(se > 0, estimate / se, np.nan)
         return {
             name: estimate,
             f"{name}_se": se,
             f"{name}_t": t,
-            f"{name}_p": t_tail(t, line.df),
+            f"{name}_p": np.where(np.isnan(se), own_p, t_tail(t, line.df)),
             f"{name}_low": np.where(np.isnan(se), own_low, estimate - critical * se),
             f"{name}_high": np.where(np.isnan(se), own_high, estimate + critical * se),
         }
@@ -54,7 +56,7 @@ def of_line(line: FittedLine, model: ModelOptions) -> Statistics:
     intercept_se = line.intercept_se if model.has_intercept else np.full_like(line.df, np.nan)
     return {
         "df": line.df,
-        **coefficient("slope", line.slope, line.slope_se, line.slope_low, line.slope_high),
+        **coefficient("slope", line.slope, line.slope_se, line.slope_low, line.slope_high, line.slope_p),
         **coefficient("intercept", line.intercept, intercept_se, line.intercept_low, line.intercept_high),
         "x_min": line.reported_origin + line.x_min,
         "x_max": line.reported_origin + line.x_max,

@@ -1,6 +1,7 @@
 """Reads all the inputs, and lays their rows out as one set of numbered fits."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, closing
 from itertools import groupby
 from operator import itemgetter
@@ -8,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Floats, Ints
 from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Rows, merged
-from slr_cli.data.loaded_file import LINE_BITS, LoadedFile
+from slr_cli.data.column_pair import ColumnPair
+from slr_cli.data.loaded_file import LINE_BITS, LoadedFile, selection_of
 from slr_cli.data.store import Store, StoredBlock
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.parallel import WORKERS, ordered_map
@@ -26,14 +28,15 @@ class Share(NamedTuple):
     """One file's part of a group."""
 
     file: LoadedFile
+    pair: ColumnPair
     number: int  # the group's, within that file
 
 
 class FitGroup(NamedTuple):
-    """What one fit is of: a file or the pool, and a group in it."""
+    """What one fit is of: a file or the pool, a pair of its columns, and a group."""
 
     source: str
-    label: Label | None  # None if the file could not be read
+    label: Label | None  # None if the file or the columns could not be read
     shares: list[Share]
 
     @property
@@ -42,18 +45,23 @@ class FitGroup(NamedTuple):
         return self.shares[0].file
 
     @property
+    def pair(self) -> ColumnPair:
+        return self.shares[0].pair
+
+    @property
     def dropped(self) -> int:
-        return sum(file.dropped.counts[number] for file, number in self.shares)
+        return sum(pair.dropped.counts[number] for _, pair, number in self.shares)
 
     @property
     def next_day_before(self) -> float:
         """If its times pass midnight, those below this are of the next day."""
-        return next((file.next_day_before[at] for file, at in self.shares if file.next_day_before is not None), np.nan)
+        limits = (pair.next_day_before[at] for _, pair, at in self.shares if pair.next_day_before is not None)
+        return next(limits, np.nan)
 
     @property
     def error(self) -> str | None:
         """What was wrong in reading its rows."""
-        return next(filter(None, (file.error or file.faults.get(number) for file, number in self.shares)), None)
+        return next(filter(None, (pair.error or pair.faults.get(number) for _, pair, number in self.shares)), None)
 
     def in_file(self, place: str, file: LoadedFile) -> str:
         """A place such as "line 4", with its file's name if the group is of a pool."""
@@ -68,6 +76,8 @@ class Dataset(NamedTuple):
     files: list[LoadedFile]
     store: Store
     is_pooled: bool
+    varying: str | None  # "x" or "y", if there is a fit for each of several columns
+    families: Ints  # the fits that differ only in their label have the same number
 
     def excluded_counts(self) -> Floats:
         """For each fit, the rows that were left out of its table on request."""
@@ -84,39 +94,49 @@ class Dataset(NamedTuple):
         return self.groups[fit].in_file(f"{file.line_word} {line}", file), line
 
 
-def _fit_groups(files: list[LoadedFile], pool_name: str | None) -> list[FitGroup]:
-    groups: dict[tuple[int | None, Label | None], FitGroup] = {}
+def _varying(files: list[LoadedFile]) -> str | None:
+    pairs = next((file.pairs for file in files if len(file.pairs) > 1), None)
+    return None if pairs is None else "y" if pairs[0].x.selector == pairs[1].x.selector else "x"
+
+
+def _fit_groups(
+    files: list[LoadedFile], pool_name: str | None, key_of: Callable[[ColumnPair], Hashable]
+) -> list[list[FitGroup]]:
+    """By family."""
+    families: defaultdict[Hashable, dict[Label | None, FitGroup]] = defaultdict(dict)
     for file in files:
-        if file.error:
-            groups[file.number, None] = FitGroup(file.source.name, None, [Share(file, 0)])
-        for number, label in enumerate(file.labels):
-            key = None if pool_name else file.number, label
-            group = groups.setdefault(key, FitGroup(pool_name or file.source.name, label, []))
-            group.shares.append(Share(file, number))
-    return list(groups.values())
+        for pair in file.pairs:
+            if pair.error:
+                families[pair][None] = FitGroup(file.source.name, None, [Share(file, pair, 0)])
+                continue
+            family = families[key_of(pair) if pool_name else pair]
+            for number, label in enumerate(file.labels):
+                group = family.setdefault(label, FitGroup(pool_name or file.source.name, label, []))
+                group.shares.append(Share(file, pair, number))
+    return [list(family.values()) for family in families.values()]
 
 
-def _titles(groups: list[FitGroup], names_files: bool) -> list[str]:
+def _titles(groups: list[FitGroup], names_files: bool, varying: str | None) -> list[str]:
     def title(group: FitGroup) -> str:
-        if not group.label:
-            return group.source
-        return ", ".join((group.source, *group.label) if names_files else group.label)
+        column = [str(getattr(group.pair, varying).name)] if varying and not group.file.error else []
+        parts = [*column, *(group.label or ())]
+        return ", ".join([group.source, *parts] if names_files or not parts else parts)
 
-    columns = ["" if group.label is None else f"{group.file.y.name} on {group.file.x.name}" for group in groups]
-    if len({loose(names) for names in set(columns) if names}) < 2:
+    columns = ["" if group.label is None else f"{group.pair.y.name} on {group.pair.x.name}" for group in groups]
+    if varying or len({loose(names) for names in set(columns) if names}) < 2:
         return [*map(title, groups)]
     return [f"{title(each)} ({names})" if names else title(each) for each, names in zip(groups, columns, strict=True)]
 
 
 def _numbered_by_fit(files: list[LoadedFile], groups: list[FitGroup]) -> Iterator[StoredBlock]:
-    """Takes the files' blocks over."""
-    fits = [np.zeros(len(file.labels), np.intp) for file in files]
+    """Takes the pairs' blocks over."""
+    fits = {pair: np.zeros(len(file.labels), np.intp) for file in files for pair in file.pairs}
     for fit, group in enumerate(groups):
-        for file, number in group.shares if group.label is not None else []:
-            fits[file.number][number] = fit
-    for file in files:
-        yield from (block.renumbered(fits[file.number]) for block in file.blocks)
-        file.blocks = []
+        for _, pair, number in group.shares if group.label is not None else []:
+            fits[pair][number] = fit
+    for pair, numbers in fits.items():
+        yield from (block.renumbered(numbers) for block in pair.blocks)
+        pair.blocks = []
 
 
 def _coalesced(blocks: Iterator[StoredBlock], store: Store) -> Iterator[StoredBlock]:
@@ -139,7 +159,7 @@ def _read_files(files: list[LoadedFile], store: Store, progress: Progress) -> No
     list(ordered_map(lambda file: file.read(store, progress, block_workers), files, file_workers))
 
 
-def _pooled(files: list[LoadedFile], store: Store, progress: Progress) -> str:
+def _pooled(files: list[LoadedFile], store: Store, progress: Progress, key_of: Callable[[ColumnPair], Hashable]) -> str:
     """Makes the files agree, and returns the pool's name."""
     from slr_cli.data.pooling import pool, to_read_again
 
@@ -147,23 +167,32 @@ def _pooled(files: list[LoadedFile], store: Store, progress: Progress) -> str:
         _read_files(again, store, progress)
     for file in again:
         files[file.number] = file
-    return pool(files)
+    return pool(files, key_of)
 
 
 def load_dataset(options: FitOptions, stack: ExitStack, progress: Progress) -> Dataset:
     """The rows can be passed over until the stack is closed."""
     store = stack.enter_context(closing(Store()))
     sources = [source_of(each, stack if options.copies_rows or options.pool else None) for each in options.inputs]
-    files = [LoadedFile(source, number, options) for number, source in enumerate(sources)]
+    selection = selection_of(options)
+    files = [LoadedFile(source, number, options, selection) for number, source in enumerate(sources)]
     _read_files(files, store, progress)
-    groups = _fit_groups(files, _pooled(files, store, progress) if options.pool else None)
+    varying = _varying(files)
+
+    def key_of(pair: ColumnPair) -> str:
+        return loose(str(getattr(pair, varying).name)) if varying else ""
+
+    families = _fit_groups(files, _pooled(files, store, progress, key_of) if options.pool else None, key_of)
+    groups = [group for family in families for group in family]
     blocks = list(_coalesced(_numbered_by_fit(files, groups), store))
     return Dataset(
         groups=groups,
-        titles=_titles(groups, options.has_several_tables),
+        titles=_titles(groups, options.has_several_tables, varying),
         rows=Rows([block.load for block in blocks], len(groups)),
         moments=merged(ordered_map(StoredBlock.moments, blocks), NO_ROWS, len(groups)),
         files=files,
         store=store,
         is_pooled=options.pool,
+        varying=varying,
+        families=np.repeat(np.arange(len(families)), [*map(len, families)]),
     )

@@ -48,11 +48,6 @@ class StoredBlock(NamedTuple):
         return StoredBlock(self.length, lambda: change(self.load()))
 
 
-def _arrays_of(block: Block) -> dict[str, Array]:
-    fields = block._asdict() | block.slices._asdict()
-    return {name: field for name, field in fields.items() if isinstance(field, np.ndarray)}
-
-
 class Store:
     def __init__(self) -> None:
         self._room = MEMORY_BYTES
@@ -107,7 +102,7 @@ class Store:
         )
 
     def _loader(self, block: Block) -> Callable[[], Block]:
-        arrays = _arrays_of(block)
+        arrays = block.arrays() | block.slices._asdict()
         size = sum(array.nbytes for array in arrays.values())
         if self._has_room(size):
             return lambda: block

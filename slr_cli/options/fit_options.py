@@ -4,12 +4,14 @@ import os
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from slr_cli.conditions import Condition, condition_in
 from slr_cli.core.estimators import ESTIMATORS
 from slr_cli.core.estimators.standard_errors import STANDARD_ERRORS
 from slr_cli.core.model import LOGS, ModelOptions
+from slr_cli.core.seasons import SEASONS
 from slr_cli.errors import UsageError
 from slr_cli.instants import MICROSECONDS
 from slr_cli.options.declaration import choice, fraction, option, output_file, switch, whole_number
@@ -32,6 +34,8 @@ class Conflict(NamedTuple):
     reason: str
 
 
+MOST_STEPS_AHEAD = 10_000
+SEVERAL_X, SEVERAL_Y = "several columns for --x", "several columns for --y"
 MACHINE_OUTPUT = ["--format json", "--format csv", "--get"]
 CONFLICTS = [
     Conflict(["--get"], ["--format"], "since each sets the output's form"),
@@ -39,14 +43,20 @@ CONFLICTS = [
     Conflict(["--residuals -"], ["--plot -", "--explain", "--format table"], "since both write to standard output"),
     Conflict(
         ["--residuals - alone"],
-        ["--at", "--solve", "--cv", "--scale", "--diagnose", "--se", "--level", "--per"],
+        ["--at", "--ahead", "--solve", "--cv", "--scale", "--diagnose", "--se", "--level", "--per"],
         "whose results would appear nowhere",
     ),
-    Conflict(["--explain"], ["--by", "several files"], "since it follows one fit"),
+    Conflict(["--explain"], ["--by", "several files", SEVERAL_X, SEVERAL_Y], "since it follows one fit"),
     Conflict(["--save"], ["several files"], "since a model comes from one table; add --pool"),
+    Conflict([SEVERAL_X], [SEVERAL_Y], "since each fit is named by the one that changes; run one --y at a time"),
+    Conflict(
+        ["--save", "--residuals"], [SEVERAL_X, SEVERAL_Y], "since it is of one x and one y; choose the column first"
+    ),
+    Conflict(["--plot", "--report", "--at"], [SEVERAL_X], "since they do not share an axis; choose the column first"),
+    Conflict(["--season"], ["--cv", "--scale", "--diagnose", "--explain"], "which is about a plain line"),
     Conflict(["--scale"], ["--no-intercept"], "since scaling moves the origin"),
     Conflict(
-        ["--per", "--date-format"],
+        ["--per", "--date-format", "--season"],
         ["--no-intercept", "--log x", "--log xy", "--weights 1/x", "--weights 1/x2"],
         "since x is then time, whose origin is arbitrary",
     ),
@@ -57,17 +67,42 @@ def _weights(flag: str, value: Any) -> str:
     return "1/x2" if value in ("1/x^2", "1/x²") else str(value)
 
 
+def _condition(flag: str, value: Any) -> str:
+    if not condition_in(str(value)):
+        raise UsageError(f"{flag} takes COLUMN OP VALUE in quotes, as in 'year>=2020' or region==West, not '{value}'")
+    return str(value)
+
+
 @dataclass(eq=False, repr=False)
 class FitOptions(QuestionOptions):
     data: "Input | Sequence[Input]"
     _: KW_ONLY
-    x: str | None = option(
-        "Columns", "COL", "The predictor, by name or position: numbers or dates.", completes="column"
+    x: Sequence[str] = option(
+        "Columns",
+        "COL",
+        "The predictor: a name, a position, arithmetic such as 1/T, or a pattern such as '*' to try each column.",
+        completes="column",
+        is_repeatable=True,
+        short="-x",
     )
-    y: str | None = option(
-        "Columns", "COL", "The response. A table with just two numeric columns needs neither flag.", completes="column"
+    y: Sequence[str] = option(
+        "Columns",
+        "COL",
+        "The response, likewise. A table with just two numeric columns needs neither flag.",
+        completes="column",
+        is_repeatable=True,
+        short="-y",
     )
-    by: Sequence[str] = option("Columns", "COL", "Fit a line for each group.", completes="column", is_repeatable=True)
+    where: Sequence[str] = option(
+        "Columns", "'COL OP VALUE'", "Keep only such rows: region==West, 'year>=2020'.", _condition, is_repeatable=True
+    )
+    by: Sequence[str] = option(
+        "Columns",
+        "COL",
+        "Fit and compare a line for each group, or each side of a condition.",
+        completes="column",
+        is_repeatable=True,
+    )
     pool: bool = switch("Columns", "Fit one line through all the files.")
 
     no_intercept: bool = switch("Model", "Force the line through the origin.")
@@ -85,6 +120,7 @@ class FitOptions(QuestionOptions):
     per: str | None = choice(
         "Model", MICROSECONDS, f"With time as x, the slope's unit: {', '.join(MICROSECONDS)}. Default: day.", "UNIT"
     )
+    season: str | None = choice("Model", SEASONS, f"Give each {', '.join(SEASONS)} a level of its own.", "CYCLE")
     scale: str | None = choice("Model", ("minmax",), "Also give the line with x and y scaled to 0-1.")
 
     train_size: float | None = fraction("Evaluation", "Fit this share of the rows, and test on the rest.")
@@ -96,6 +132,9 @@ class FitOptions(QuestionOptions):
         "Evaluation", "'FIELD OP VALUE'", "Exit with 3 unless this holds: 'r_squared>0.9'.", is_repeatable=True
     )
 
+    ahead: int | None = whole_number(
+        "Questions", "N", "Predict the next N steps after the last x.", 1, MOST_STEPS_AHEAD
+    )
     get: str | None = option("Output", "FIELD[,FIELD]", "Print only these values, tab-separated: slope,slope_p.")
     plot: "Path | None" = output_file(
         "FILE|-", "Draw a .png, .svg or .pdf chart; - draws in the terminal.", ("png", "svg", "pdf")
@@ -113,6 +152,10 @@ class FitOptions(QuestionOptions):
         for each in self.data if isinstance(self.data, list | tuple) else [self.data]:
             inputs += expanded(os.fsdecode(each)) if isinstance(each, str | os.PathLike) else [each]
         return inputs
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(filter(None, map(condition_in, self.where)))
 
     @property
     def input_paths(self) -> list[str]:
@@ -136,7 +179,9 @@ class FitOptions(QuestionOptions):
     @cached_property
     def model(self) -> ModelOptions:
         given: dict[str, Any] = {"method": self.method, "se_type": self.se, "level": self.level}
-        usual = ModelOptions(has_intercept=not self.no_intercept, weights=self.weights, log=self.log)
+        usual = ModelOptions(
+            has_intercept=not self.no_intercept, weights=self.weights, log=self.log, season=self.season
+        )
         return usual._replace(**{name: value for name, value in given.items() if value is not None})
 
     def _given_in_words(self) -> set[str]:
@@ -151,8 +196,13 @@ class FitOptions(QuestionOptions):
             given.add("--residuals - alone")
         return given
 
-    def _refuse_conflicts(self) -> None:
-        given = self._given_in_words()
+    def check_column_counts(self, x_count: int, y_count: int) -> None:
+        """How many columns a pattern stands for is known only once the header has been read."""
+        if max(x_count, y_count) > 1:
+            self._refuse_conflicts(*compress((SEVERAL_X, SEVERAL_Y), (x_count > 1, y_count > 1)))
+
+    def _refuse_conflicts(self, *also_given: str) -> None:
+        given = self._given_in_words().union(also_given)
         for conflict in CONFLICTS:
             for first, second in product(conflict.firsts, conflict.seconds):
                 if {first, second} <= given:
@@ -168,6 +218,7 @@ class FitOptions(QuestionOptions):
             if flag := min(self.given & owner.accepts - chosen.accepts, default=None):
                 raise UsageError(f"--method {chosen.name} cannot be used with {flag}, which belongs to {owner.title}")
         self._refuse_conflicts()
+        self.check_column_counts(len(self.x), len(self.y))
         if self.seed is not None and not (self.train_size or self.cv):
             raise UsageError("--seed shuffles the rows for --train-size or --cv; add one of them")
         if len(set(self.by)) < len(self.by):

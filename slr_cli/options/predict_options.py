@@ -14,10 +14,10 @@ ABOUT_QUESTIONS = {"--at", "--solve", "--level", "--format", "--decimal", "--dat
 class PredictOptions(QuestionOptions):
     file: str | None = None
     _: KW_ONLY
-    x: str | None = option("Columns", "COL", "The column of x. Default: the model's.", completes="column")
+    x: str | None = option("Columns", "COL", "The column of x. Default: the model's.", completes="column", short="-x")
     inverse: bool = switch("Columns", "Read y, and solve for x.")
     y: str | None = option(
-        "Columns", "COL", "The column of y, with --inverse. Default: the model's.", completes="column"
+        "Columns", "COL", "The column of y, with --inverse. Default: the model's.", completes="column", short="-y"
     )
     level: float | None = fraction("Model", "Confidence level of the intervals. Default: the model's.")
     output: str | None = output_file("FILE|-", "Write the rows to a .csv or .xlsx file.", ROW_EXTENSIONS, short="-o")

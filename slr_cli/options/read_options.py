@@ -84,6 +84,7 @@ class ReadOptions(Options):
         _lines,
         is_repeatable=True,
     )
+    transpose: bool = switch("Reading", "Turn a sheet or small table whose series run across its rows.")
     keep_total: bool = switch("Reading", "Fit rows that look like totals or means too.")
 
     @cached_property

@@ -1,12 +1,14 @@
 """Says what was decided in reading a table, where it was not the plain case."""
 
 from slr_cli.options.read_options import EPOCH
-from slr_cli.reading.reader import ChosenColumn, Reader
+from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows.account import RowAccount
+from slr_cli.reading.terms import ChosenColumn
 from slr_cli.reading.values.dates import EIGHT_DIGITS, ISO, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.wording import lines_in_words, listing, plural, quoted
 
+MOST_NOTES = 6  # about columns
 TICKS = {1e6: "seconds", 1e3: "ms", 1.0: "µs", 1e-3: "ns"}
 
 
@@ -46,6 +48,8 @@ def decisions(reader: Reader, account: RowAccount) -> list[str]:
     if table.sheet_count > 1:
         others = f" (also fitting: {listing(table.other_sheets)})" if table.other_sheets else ""
         notes.append(f"sheet {quoted(str(reader.grid.sheet))}{others}")
+    if reader.options.transpose:
+        notes.append("rows as columns")
     if layout.header is None:
         notes.append(f"no header, data from {word} {layout.first_line}" if layout.title_rows else "no header")
     elif layout.title_rows:
@@ -54,8 +58,8 @@ def decisions(reader: Reader, account: RowAccount) -> list[str]:
         notes.append("row names in the first field")
     if layout.lacks_a_name:
         notes.append("a header that is one name short")
-    for column in reader.columns:
-        notes += _about_column(column)
+    about_columns = list(dict.fromkeys(note for column in reader.columns for note in _about_column(column)))
+    notes += about_columns if len(about_columns) <= MOST_NOTES else [*about_columns[:MOST_NOTES], "and so on"]
     if passed := account.notes:
         many = f"{plural(passed.count, 'row')} without values: " if passed.count > len(passed.lines) else ""
         notes.append(f"passed over {many}{lines_in_words(word, passed.lines, passed.count)}")

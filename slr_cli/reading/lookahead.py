@@ -1,5 +1,6 @@
 """Looks at a table's rows before their turn, to decide how its columns are written."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import chain
@@ -23,6 +24,14 @@ class Excerpt:
     def add(self, cells: Cells, rows: Ints) -> None:
         self.pieces.append((cells, rows))
         self.row_count += len(rows)
+
+    def only(self, is_kept: Callable[[Cells], Bools] | None) -> "Excerpt":
+        if is_kept is None:
+            return self
+        kept = Excerpt()
+        for cells, rows in self.pieces:
+            kept.add(cells, rows[is_kept(cells)[rows]])
+        return kept
 
     def column(self, position: int) -> Column:
         return joined([(cells.column(position), len(cells.lines), rows) for cells, rows in self.pieces])
@@ -58,9 +67,11 @@ class Lookahead:
         import pickle
 
         yield from (self._whole(cells) for cells, _ in self.opening.pieces[-1:])
+        yield from (self._whole(self._split(chunk)) for chunk in self._replayed())
         for chunk in self._chunks:
             with failure_explained():
                 self._file = self._file or on_disk(iter(()), self._stack)
+                self._file.seek(0, os.SEEK_END)
                 pickle.dump(chunk, self._file)
                 self._file.flush()
             self._kept_count += 1

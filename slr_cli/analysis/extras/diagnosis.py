@@ -45,7 +45,7 @@ def _anova(analysis: Analysis, fit: FitRecord) -> Section:
     ]
     header = ["", "df", "Sum of squares", "Mean square", "F", "p-value"]
     # F assumes what the classic standard error does, so beside another its p-value would mislead.
-    width = len(header) if analysis.options.model.se_type == "classic" else len(header) - 1
+    width = len(header) if analysis.estimator.has_classic_errors else len(header) - 1
     return [
         Paragraph("Analysis of variance", "heading"),
         Table(header[:width], [row[:width] for row in rows]),

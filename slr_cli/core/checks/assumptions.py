@@ -11,11 +11,10 @@ from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.core.checks import diagnostics
 from slr_cli.core.checks.influence import NO_INFLUENCE, Influence, cooks_distance, studentized_squared, top_rows
 from slr_cli.core.distributions import t_critical, t_tail
-from slr_cli.core.estimators.least_squares import fit_least_squares, solve
+from slr_cli.core.estimators.least_squares import fit_least_squares
 from slr_cli.core.estimators.standard_errors import independent_rows
 from slr_cli.core.fit import FULL_LEVERAGE, Sample, ScaledFit
-from slr_cli.core.moments import moments_of
-from slr_cli.core.rows import GroupSlices, Rows, pick
+from slr_cli.core.rows import Block, GroupSlices, Rows, pick
 
 ALPHA = 0.01
 ONE_SIDED_Z, TWO_SIDED_Z = 2.3263, 2.5758  # the normal limits at 1%; no t limit is lower
@@ -39,6 +38,7 @@ class Patterns(NamedTuple):
 
 class Findings(NamedTuple):
     patterns: Patterns
+    cycles: dict[str, Bools]  # by kind of season
     outliers: Influence
     is_influential: Bools  # for each of those rows
     slope_with: Floats  # of least squares, whatever the estimator
@@ -70,7 +70,9 @@ def _patterns(fit: ScaledFit, is_time: Bools) -> Patterns:
     statistic = diagnostics.durbin_watson(fit) / np.where(is_bent, 1 - bend, 1)
     rho = 1 - statistic / 2
     is_serial = is_series(fit, is_time) & _has_noise(fit) & (rho >= LEAST_RHO) & ~(is_bent & (bend > 0.8))
-    is_serial &= diagnostics.durbin_watson_z(statistic, n, np.where(is_bent, df - 1, df)) > ONE_SIDED_Z
+    is_serial &= (
+        diagnostics.durbin_watson_z(statistic, n, n - np.minimum(fit.parameter_count, 2) - is_bent) > ONE_SIDED_Z
+    )
 
     # Serial correlation fakes the other patterns, so they must hold on the rows that it leaves independent.
     independent = np.where(is_serial, independent_rows(n, rho), n)
@@ -122,7 +124,14 @@ def _without(rows: Rows, groups: Ints, places: Ints) -> Rows:
     """Only these groups, less these rows."""
     wanted = np.zeros(rows.group_count, bool)
     wanted[groups] = True
-    return rows.of_groups(wanted).view(lambda block: block.where(~np.isin(block.row_places(), places)))
+    unwanted = groups + 1j * places  # as complex numbers, the pairs compare in one step
+
+    def rest(block: Block) -> Block:
+        is_unwanted = np.isin(block.row_places(), places)
+        is_unwanted[is_unwanted] = np.isin((block.slices.row_groups() + 1j * block.row_places())[is_unwanted], unwanted)
+        return block.where(~is_unwanted)
+
+    return rows.of_groups(wanted).view(rest)
 
 
 def examine(sample: Sample, fit: ScaledFit) -> Findings:
@@ -147,5 +156,12 @@ def examine(sample: Sample, fit: ScaledFit) -> Findings:
     slope_without = np.full_like(fit.n, np.nan)
     if is_influential.any():
         rest = _without(rows, outliers.group[is_influential], outliers.place[is_influential])
-        slope_without = solve(moments_of(rest), fit.has_intercept).slope
-    return Findings(patterns, outliers, is_influential, fit.line.slope, slope_without)
+        slope_without = fit_least_squares(sample.with_rows(rest), fit.has_intercept).line.slope
+    cycles: dict[str, Bools] = {}
+    is_dated = sample.x_axes.per_fit(lambda axis: axis.holds_instants) & _has_noise(fit)
+    if is_dated.any() and not sample.season_count:
+        from slr_cli.core.checks.cycles import find_cycles
+
+        cycles = find_cycles(sample, fit, is_dated, ALPHA)
+        patterns = patterns._replace(autocorrelation=patterns.autocorrelation & ~np.any(list(cycles.values()), axis=0))
+    return Findings(patterns, cycles, outliers, is_influential, fit.line.slope, slope_without)

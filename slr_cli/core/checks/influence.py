@@ -17,7 +17,7 @@ def studentized_squared(drop: Floats, ss_residual: Floats, df: Floats) -> Floats
     return np.where((df > 1) & (ss_residual > 0) & (drop >= 0), squared, np.nan)
 
 
-def cooks_distance(drop: Floats, leverage: Floats, residual_variance: Floats, parameter_count: int) -> Floats:
+def cooks_distance(drop: Floats, leverage: Floats, residual_variance: Floats, parameter_count: Floats) -> Floats:
     distance = drop * leverage / (1 - leverage) / (parameter_count * residual_variance)
     return np.where(residual_variance > 0, distance, np.nan)
 
@@ -41,7 +41,7 @@ class Influence(NamedTuple):
         leverage = fit.line.leverage(block, fit.line.deviations(block) ** 2)
         room = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
         drop = block.weigh(residuals * residuals) / room
-        ss_residual, df = slices.per_row(fit.ss_residual), slices.per_row(fit.moments.n) - fit.parameter_count
+        ss_residual, df = slices.per_row(fit.ss_residual), slices.per_row(fit.df)
         return Influence(
             group=slices.row_groups(),
             place=block.row_places(),
@@ -50,7 +50,7 @@ class Influence(NamedTuple):
             residual=residuals,
             leverage=np.minimum(leverage, 1),
             studentized=np.copysign(np.sqrt(studentized_squared(drop, ss_residual, df)), residuals),
-            cooks_distance=cooks_distance(drop, leverage, ss_residual / df, fit.parameter_count),
+            cooks_distance=cooks_distance(drop, leverage, ss_residual / df, slices.per_row(fit.parameter_count)),
         )
 
 

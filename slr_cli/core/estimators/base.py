@@ -42,7 +42,7 @@ class Estimate(NamedTuple):
 
 def fitted_line(fit: ScaledFit, uncertainty: Uncertainty, scaling: Scaling) -> FittedLine:
     """The line in the data's own scale. An estimator whose intervals come from ranks then fills those in."""
-    undefined = np.full_like(fit.n, np.nan)
+    undefined, no_seasons = np.full_like(fit.n, np.nan), np.zeros((len(fit.n), 0))
     return FittedLine(
         x_origin=scaling.x.origin,
         y_origin=scaling.y.origin,
@@ -61,7 +61,11 @@ def fitted_line(fit: ScaledFit, uncertainty: Uncertainty, scaling: Scaling) -> F
         slope_high=undefined,
         intercept_low=undefined,
         intercept_high=undefined,
+        slope_p=undefined,
         next_day_before=undefined,
+        season_offsets=no_seasons,
+        season_pivots=no_seasons,
+        season_pivot_ses=no_seasons,
     )
 
 
@@ -108,6 +112,11 @@ class Estimator(ABC):
     def se_type(self) -> str | None:
         """The kind of its standard errors, if it has any."""
         return None
+
+    @property
+    def has_classic_errors(self) -> bool:
+        """Whether they rest on even, independent scatter of unknown size, as F tests do."""
+        return self.se_type == "classic"
 
     @property
     def suppressed_warnings(self) -> frozenset[str]:

@@ -159,10 +159,30 @@ def _tie_sizes(values: Floats) -> Ints:
     return np.unique(values, return_counts=True)[1]
 
 
-def kendall_variance(x: Floats, y: Floats) -> float:
-    """The variance of Kendall's S, with ties."""
+class Kendall(NamedTuple):
+    """Kendall's S is the count of rising pairs less that of falling ones."""
 
-    def term(sizes: Ints) -> float:
-        return float((sizes * (sizes - 1.0) * (2 * sizes + 5)).sum())
+    tau: float  # tau-b
+    z: float  # S in standard deviations, if there is no trend
+    sen_variance: float  # that of S, without the terms for ties in both, as Sen's interval takes it
 
-    return (term(np.array([len(x)])) - term(_tie_sizes(x)) - term(_tie_sizes(y))) / 18
+    @staticmethod
+    def of(pairs: PairSlopes) -> "Kendall":
+        x, y, n = pairs.x, pairs.y, float(len(pairs.x))
+        is_new_point = np.append(True, (np.diff(x) != 0) | (np.diff(y) != 0))
+        x_ties, y_ties, joint = (
+            each.astype(float)
+            for each in (_tie_sizes(x), _tie_sizes(y), np.diff(np.flatnonzero(is_new_point), append=len(x)))
+        )
+
+        def ordered_pairs(sizes: Floats, factor: Floats | float = 1.0) -> float:
+            return float((sizes * (sizes - 1) * factor).sum())
+
+        flat_count = (ordered_pairs(y_ties) - ordered_pairs(joint)) / 2
+        s, every = pairs.count - flat_count - 2 * pairs.cut(0.0).below, n * (n - 1)
+        tied_terms = ordered_pairs(x_ties, 2 * x_ties + 5) + ordered_pairs(y_ties, 2 * y_ties + 5)
+        sen_variance = (every * (2 * n + 5) - tied_terms) / 18
+        variance = sen_variance + ordered_pairs(x_ties) * ordered_pairs(y_ties) / (2 * every)
+        variance += ordered_pairs(x_ties, x_ties - 2) * ordered_pairs(y_ties, y_ties - 2) / (9 * every * max(n - 2, 1))
+        tau = s / np.sqrt(pairs.count * (every - ordered_pairs(y_ties)) / 2)
+        return Kendall(tau, s / np.sqrt(variance) if n > 2 and np.isfinite(tau) else np.nan, sen_variance)

@@ -37,5 +37,5 @@ def csv_rows(table: RowTable) -> Iterator[bytes | memoryview]:
     delimiter = table.delimiter if table.delimiter and table.delimiter != " " else ","
     blocks = ordered_map(partial(_render, table=table, delimiter=delimiter), table.blocks)
     first = list(islice(blocks, 1))  # so that a small file with an error prints nothing
-    yield cells.header_line(table.names + table.appended_names, delimiter, table.newline, delimiter == table.delimiter)
+    yield cells.header_line(table.names + table.appended_names, delimiter, table.newline, table.is_verbatim)
     yield from chain(first, blocks)

@@ -113,11 +113,12 @@ def _chart(book: Workbook, results: Results, picture: Picture) -> Any:
     return chart
 
 
-def write_report(file: IO[bytes], results: Results, picture: Picture, rows: RowOpener) -> None:
+def write_report(file: IO[bytes], results: Results, picture: Picture, rows: RowOpener | None) -> None:
     with new_workbook(file) as book:
         fits, free_cell = _add_fits(book, results)
         warnings = Sheet(book, "Warnings", ["fit", "code", "line", "message"], least_width=20)
         for title, of_fit in zip(results.titles, results.warnings, strict=True):
             warnings.extend([title, warning.code, warning.line, warning.message] for warning in of_fit)
-        add_rows(book, rows)
+        if rows:
+            add_rows(book, rows)
         fits.sheet.add_chart(_chart(book, results, picture), free_cell)

@@ -39,7 +39,7 @@ def _coefficients(fit: FitRecord, results: Results) -> Section:
         columns["Std. error"] = [number(values[f"{name}_se"]) for name in names]
     intervals = [wording.interval(values[f"{name}_low"], values[f"{name}_high"]) for name in names]
     columns[f"{wording.percent(model.level)} interval"] = intervals
-    if results.estimator.has_standard_errors:
+    if results.estimator.has_standard_errors or not math.isnan(values["slope_p"]):
         columns["p-value"] = [wording.p_value(values[f"{name}_p"]) for name in names]
     remarks = results.estimator.remarks(values["n"], values["df"])
     table = Table(list(columns), list(zip(*columns.values(), strict=True)))
@@ -74,6 +74,6 @@ def fit_sections(results: Results) -> list[Section]:
         _heading(fit, results),
         *([_coefficients(fit, results), _metrics(fit, results)] if results.has_metrics else []),
         *(section for addition in results.additions for section in addition.sections),
-        *answer_sections(fit, results),
+        *answer_sections(results, [0]),
         [Paragraph(f"Warning: {warning.message}", "warning") for warning in results.warnings[0]],
     ]

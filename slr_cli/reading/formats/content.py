@@ -76,7 +76,7 @@ def _unpacked(pieces: Iterator[bytes], compression: str) -> Iterator[bytes]:
         is_gzip = compression == "gzip"
         stream = igzip.open(packed) if is_gzip else pa.CompressedInputStream(pa.PythonFile(packed, "r"), compression)
         yield from _pieces(stream.read(limits.BLOCK_BYTES), stream)
-    except (OSError, EOFError, isal_zlib.error, pa.ArrowException) as error:
+    except (OSError, EOFError, isal_zlib.error, pa.ArrowException) as error:  # type: ignore[misc]
         raise InputError(f"this {compression} file is cut off or corrupt; get a fresh copy") from error
 
 

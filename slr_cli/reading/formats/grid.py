@@ -139,11 +139,11 @@ class Grid(ABC):
     is_aligned = False
     has_fixed_header = False  # the format names its columns itself
     copies_rows = False  # set when every cell will be written out again
-    line_word = "row"
+    line_word, column_word = "row", "column"
     newline = "\n"
     may_be_garbled = False  # the text is in an encoding that was only guessed
     index_position: int | None = None  # of a pandas index that stands after the columns
-    spanning_positions: Sequence[int] = ()  # the columns in which a merged cell covers all its rows
+    spanning_positions: list[int] = []  # the columns in which a merged cell covers all its rows
 
     def tells_hidden_rows(self) -> bool:
         return False

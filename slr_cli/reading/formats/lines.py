@@ -119,7 +119,7 @@ class LineReader:
         self.opening = b"".join(first[:400].split())  # the first signs, which tell the format
         self.pieces: Iterator[bytes] = chain([first], pieces)
         self.removed_lines: list[Ints] = []
-        self._excluded_lines = options.excluded_lines
+        self._excluded_lines = [] if options.transpose else options.excluded_lines
 
     def _as_utf8(self, pieces: Iterator[bytes], given: str | None) -> Iterator[bytes]:
         """ASCII tells nothing of the encoding, so that is asked only of the first piece with more."""

@@ -17,7 +17,7 @@ from slr_cli.reading.formats.grid import Grid
 from slr_cli.reading.formats.lines import LineReader
 
 WEB_PAGE = rb"(?i)<(?:!doctype|!--|\?xml|html|head|body|meta|style|table|div)"
-FORMAT_FLAGS = ("--sheet", "--delimiter", "--encoding")  # each means something for some formats only
+FORMAT_FLAGS = ("--sheet", "--delimiter", "--encoding", "--transpose")  # each means something for some formats only
 
 
 def _allow_only(options: ReadOptions, kind: str, *flags: str) -> None:
@@ -30,14 +30,14 @@ def _grids_of(content: Content, options: ReadOptions) -> list[Grid]:
     if content.file and content.format == "workbook":
         from slr_cli.reading.formats.workbook import sheet_grids
 
-        _allow_only(options, "a workbook", "--sheet")
+        _allow_only(options, "a workbook", "--sheet", "--transpose")
         return sheet_grids(content.file, options.sheet)
     if content.file and content.format == "parquet":
         from slr_cli.reading.formats.parquet import ParquetGrid
 
         _allow_only(options, "Parquet")
         return [ParquetGrid(content.file)]
-    _allow_only(options, "a text file", "--delimiter", "--encoding")
+    _allow_only(options, "a text file", "--delimiter", "--encoding", "--transpose")
     lines = LineReader(content.pieces, options)
     if re.match(WEB_PAGE, lines.opening):
         raise InputError(
@@ -71,7 +71,12 @@ class FileSource(Source):
     @contextmanager
     def grids(self, options: ReadOptions, progress: Progress) -> Iterator[list[Grid]]:
         with self._file.open(progress) as content:
-            yield _grids_of(content, options)
+            grids = _grids_of(content, options)
+            if options.transpose:
+                from slr_cli.reading.formats.transposed import TransposedGrid
+
+                grids = [*map(TransposedGrid, grids)]
+            yield grids
 
 
 class DataFrameSource(Source):

@@ -4,11 +4,13 @@
 ends. Each carries its state from block to block, so the outcome does not depend on where a block ends.
 """
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import partial
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +20,7 @@ from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.errors import InputError
 from slr_cli.parallel import WORKERS, ordered_map
 from slr_cli.reading.formats.grid import Cells
-from slr_cli.reading.reader import ChosenColumn, Reader
+from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows import kinds as kind
 from slr_cli.reading.rows.account import LineCount, RowAccount, count_excluded
 from slr_cli.reading.rows.extent import Extent
@@ -26,6 +28,7 @@ from slr_cli.reading.rows.groups import Groups
 from slr_cli.reading.rows.kinds import Refusal, ScannedBlock, scan
 from slr_cli.reading.rows.missing_marks import MissingMarks
 from slr_cli.reading.rows.summaries import CLOSING_ROWS, Summaries
+from slr_cli.reading.terms import ChosenColumn, Computed, Inputs, Term, counts_rows, has_inputs, term_of
 from slr_cli.reading.values import parse
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import Parsed
@@ -47,6 +50,7 @@ class ParsedBlock(NamedTuple):
     """A block of rows. Blank rows, notes and summaries are not counted; a counted row may still lack a value."""
 
     scanned: ScannedBlock
+    inputs: Inputs
     counted: Bools
     groups: Ints | None
 
@@ -58,8 +62,8 @@ class ParsedBlock(NamedTuple):
     def columns(self) -> dict[ChosenColumn, Parsed]:
         return self.scanned.columns
 
-    def values(self, column: ChosenColumn) -> Floats:
-        return self.columns[column].values
+    def values(self, term: Term) -> Floats:
+        return term.values(self.inputs)
 
 
 class RowClassifier:
@@ -67,6 +71,18 @@ class RowClassifier:
         self.reader, self.purpose, options = reader, purpose, reader.options
         self.groups, self.account = Groups(options.na), RowAccount()
         self.problems: list[str] = []  # what would be refused, if the purpose is to describe
+        # Among several columns for x or y, each fails alone.
+        shared = {column for side in reader.sides if len(side) == 1 for column in side[0].columns}
+        self._separate = set(reader.keys) - shared
+        self.column_errors: dict[ChosenColumn, str] = {}
+        self._filter = None
+        if reader.tests:
+            from slr_cli.reading.rows.filtering import RowFilter
+
+            self._filter = RowFilter(reader.tests)
+        self._tested = {column for term in filter(None, map(term_of, reader.tests)) for column in term.columns}
+        self._left_out_lines: set[int] = set()  # by --where, of those that a refusal may be about
+        self._counts_rows, self._row_count = any(map(counts_rows, reader.terms)), 0
         self._extent = Extent(reader.grid)
         self._summaries = None if options.keep_total or not reader.keys else Summaries(reader)
         self._marks = {
@@ -110,7 +126,8 @@ class RowClassifier:
     def _count_filled_rows_as_data(self, block: ScannedBlock) -> None:
         """With one key column, only the other columns can tell a flawed row from a note."""
         cells, layout = block.cells, self.reader.table.layout
-        others = [at for at, name in enumerate(layout.names) if name and at not in self.reader.table.keys]
+        keys = {key.position for key in self.reader.keys}
+        others = [at for at, name in enumerate(layout.names) if name and at not in keys]
         is_doubtful = ((block.kinds == kind.WORDS) | (block.kinds == kind.UNFILLED)) & (block.lines >= layout.data_line)
         rows = np.flatnonzero(is_doubtful & ~cells.fault.rows if cells.fault else is_doubtful)
         for position in others if len(rows) else ():
@@ -155,28 +172,38 @@ class RowClassifier:
 
     def _refusals_so_far(self) -> list[Refusal]:
         about_summaries = self._summaries.refusals if self._summaries and self.purpose is not Purpose.PREDICT else []
+        about_summaries = [each for each in about_summaries if not self._left_out_lines.issuperset(each.about)]
         return [*about_summaries, *filter(None, [self._extent.refusal])]
 
-    def _check(self, block: ScannedBlock, counted: Bools) -> None:
-        """Raises the error of the first row that has one."""
+    def _explain(self, block: ScannedBlock, column: ChosenColumn, row: int) -> str:
+        from slr_cli.reading.rows.stray_cells import explain
+
+        # Blocks that are still to come can be looked at only if the reading is to stop.
+        following = chain([block], self._held, self._waiting, () if column in self._separate else self._coming)
+        return explain(self.reader, block, column, row, following)
+
+    def _check(self, block: ScannedBlock, counted: Bools, undecided: Bools) -> None:
+        """Raises the error of the first row that has one. `undecided` rows are those that no condition rules out."""
         reader, fault = self.reader, block.cells.fault
         refusals = [each for each in self._refusals_so_far() if each.line <= block.lines[-1]]
-        if fault and (broken := fault.rows & (block.kinds != kind.EXCLUDED if fault.is_certain else counted)).any():
+        if fault and (broken := fault.rows & (block.kinds != kind.EXCLUDED if fault.is_certain else undecided)).any():
             broken_row = Refusal(int(block.lines[broken.argmax()]), fault.explain(int(broken.argmax())))
             if self.purpose is Purpose.DESCRIBE:
                 raise InputError(broken_row.message)
             refusals.append(broken_row)
-        unreadable = [
-            (int(is_unreadable.argmax()), at)
-            for at, parsed in enumerate(block.columns.values() if self.purpose is not Purpose.DESCRIBE else ())
-            if parsed.states is not None and (is_unreadable := counted & reader.is_unreadable(parsed)).any()
-        ]
-        if unreadable and not any(each.line <= block.lines[min(unreadable)[0]] for each in refusals):
-            from slr_cli.reading.rows.stray_cells import explain
-
-            row, at = min(unreadable)
-            following = chain([block], self._held, self._waiting, self._coming)
-            raise InputError(explain(reader, block, list(block.columns)[at], row, following))
+        unreadable = []
+        for column, parsed in block.columns.items() if self.purpose is not Purpose.DESCRIBE else ():
+            if parsed.states is None or column in self.column_errors:
+                continue
+            if (rows := (undecided if column in self._tested else counted) & reader.is_unreadable(parsed)).any():
+                if column in self._separate:
+                    self.column_errors[column] = self._explain(block, column, int(rows.argmax()))
+                else:
+                    unreadable.append((int(rows.argmax()), column))
+        if unreadable:
+            row, column = min(unreadable, key=itemgetter(0))
+            if not any(each.line <= block.lines[row] for each in refusals):
+                raise InputError(self._explain(block, column, row))
         self._refuse(*refusals)
 
     def _look_for_marks(self, block: ScannedBlock, counted: Bools) -> None:
@@ -188,6 +215,28 @@ class RowClassifier:
                 low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
             marks.take(block, values, low, high)
 
+    def _check_defined(self, block: ScannedBlock, inputs: Inputs, counted: Bools, undecided: Bools) -> None:
+        """Arithmetic that chooses or groups the rows must have a result wherever it has its inputs."""
+        for askers, rows in (self.reader.tests, undecided), (self.reader.groupings, counted):
+            for term in (term for term in map(term_of, askers) if isinstance(term, Computed)):
+                if (undefined := rows & has_inputs(term, inputs) & np.isnan(term.values(inputs))).any():
+                    raise InputError(self.reader.objection(block.cells, term, int(undefined.argmax()), "is undefined"))
+
+    def _inputs(self, block: ScannedBlock, counted: Bools) -> Inputs:
+        row_numbers = None
+        if self._counts_rows:
+            row_numbers = self._row_count + counted.cumsum(dtype=float)
+            self._row_count = int(row_numbers[-1])
+        return Inputs(len(counted), block.columns, block.labels, row_numbers)
+
+    def _note_left_out(self, block: ScannedBlock, meets: Bools) -> None:
+        """Summaries are judged among all the rows, but one that is left out does no harm."""
+        labelled = self._summaries.labelled_lines if self._summaries else []
+        is_watched = np.isin(
+            block.lines, [*labelled[bisect_left(labelled, block.lines[0]) :], self._extent.last_data_line]
+        )
+        self._left_out_lines.update(block.lines[is_watched & ~meets].tolist())
+
     def _settle(self, block: ScannedBlock, is_at_end: bool) -> ParsedBlock:
         counted = block.kinds > kind.SUMMARY
         if not (block.is_plain and counted.all() and not self._extent.refusal):
@@ -197,15 +246,23 @@ class RowClassifier:
             notes.add(block.lines[is_note])
             if notes and block.lines[0] <= notes.lines[-1] and not self._extent.last_data_line:
                 self.account.last_note = block.cells.row_text(int(np.searchsorted(block.lines, notes.lines[-1])))
-            self.account.summaries.add(block.lines[block.kinds == kind.SUMMARY])
             self._excluded.append(block.excluded_lines)
             if not self._extent.refusal:
                 self._count_digit_rows(block, is_note)
+        inputs, undecided, is_summary = self._inputs(block, counted), counted, block.kinds == kind.SUMMARY
+        if self._filter:
+            meets, fails = self._filter.judge(inputs, counted)
+            counted, undecided, is_summary = counted & meets, counted & ~fails, is_summary & ~fails
+            self._note_left_out(block, meets)
+        if is_summary.any():
+            self.account.summaries.add(block.lines[is_summary])
         if block.cells.is_hidden is not None:
             self.account.hidden.add(block.lines[counted & block.cells.is_hidden])
-        self._check(block, counted)
+        self._check(block, counted, undecided)
+        self._check_defined(block, inputs, counted, undecided)
         self._look_for_marks(block, counted)
-        return ParsedBlock(block, counted, self.groups.number(*block.labels, counted) if block.labels else None)
+        labels = [grouping.labels(inputs) for grouping in self.reader.groupings]
+        return ParsedBlock(block, inputs, counted, self.groups.number(labels, counted) if labels else None)
 
     def _in_order(self) -> Iterator[tuple[ScannedBlock, bool]]:
         """Each block, and whether it is near the end of the data."""
@@ -243,7 +300,15 @@ class RowClassifier:
         if self._summaries and self.purpose is Purpose.FIT:
             self._summaries.finish()
         self._refuse(*self._refusals_so_far(), self._digit_rows_refusal())
-        self._refuse(*(marks.refusal() for marks in self._marks.values()))
+        for marks in self._marks.values():
+            if (refusal := marks.refusal()) and marks.column in self._separate:
+                self.column_errors.setdefault(marks.column, refusal.message)
+            else:
+                self._refuse(refusal)
         excluded = np.concatenate([np.zeros(0, int), *self._excluded, *self.reader.grid.removed_lines()])
         last_line = max([extent.last_data_line, *self.account.summaries.lines])
         self.account.excluded_count = count_excluded(excluded, self.reader.table.layout.first_line, last_line)
+        if self._filter:
+            self.account.excluded_count += self._filter.left_out_count
+            if reason := self._filter.why_none_is_left():
+                raise InputError(reason)

@@ -9,17 +9,17 @@ from slr_cli import arrow
 from slr_cli.arrays import Bools, Ints
 from slr_cli.errors import InputError
 from slr_cli.reading import limits
-from slr_cli.reading.formats.columns import Column
+from slr_cli.reading.terms import Labels
 
 Label = tuple[str, ...]
 SEPARATOR = "\x1f\x00\x1f"
 NO_LABEL = -1
 
 
-def distinct_labels(columns: list[Column]) -> tuple[Ints, list[bytes]]:
-    texts = [column.text for column in columns]
-    codes, distinct = arrow.distinct(texts[0] if len(texts) == 1 else arrow.join(texts, SEPARATOR))
-    return codes, arrow.to_bytes(distinct)
+def _joined(columns: list[Labels]) -> Labels:
+    if len(columns) == 1:
+        return columns[0]
+    return Labels(*arrow.distinct(arrow.join([arrow.take(texts, codes) for codes, texts in columns], SEPARATOR)))
 
 
 def normal_label(cell: str) -> str:
@@ -38,8 +38,10 @@ class Groups:
         is_missing = not self._missing.isdisjoint(label)
         self._by_spelling[spelling] = NO_LABEL if is_missing else self.numbers.setdefault(label, len(self.numbers))
 
-    def number(self, codes: Ints, spellings: list[bytes], counted: Bools) -> Ints:
+    def number(self, columns: list[Labels], counted: Bools) -> Ints:
         """Each row's group. Rows that are not counted, such as notes, found none."""
+        codes, texts = _joined(columns)
+        spellings = arrow.to_bytes(texts)
         known = np.array([self._by_spelling.get(spelling, -2) for spelling in spellings])
         if (known == -2).any():
             used = codes[counted]

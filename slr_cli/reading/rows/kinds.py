@@ -7,8 +7,8 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Bools, Floats, Ints, ignoring_float_errors
 from slr_cli.reading.formats.grid import COMMENT_START, Cells
-from slr_cli.reading.reader import ChosenColumn, Reader
-from slr_cli.reading.rows.groups import distinct_labels
+from slr_cli.reading.reader import Reader
+from slr_cli.reading.terms import ChosenColumn, Labels
 from slr_cli.reading.values import parse
 from slr_cli.reading.values.parse import Parsed
 
@@ -50,7 +50,7 @@ class Totals(NamedTuple):
 class ScannedBlock(NamedTuple):
     cells: Cells
     columns: dict[ChosenColumn, Parsed]
-    labels: tuple[Ints, list[bytes]] | None
+    labels: dict[int, Labels]  # of the columns that are read as text
     kinds: Ints
     is_plain: bool  # as scanned, every row has a value in every key column
     totals: Totals  # of the rows that are data
@@ -66,7 +66,7 @@ class ScannedBlock(NamedTuple):
 
 
 def _from_states(states: Ints) -> Ints:
-    """`states` has a row for each key column."""
+    """`states` has a row for x and for y."""
     value_counts = ((states == parse.VALUE) | (states == parse.DOUBTFUL)).sum(axis=0, dtype=np.int16)
     has_text = ((states == parse.TEXT) | (states == parse.ODD)).any(axis=0)
     is_data = (value_counts > 0) | (states == parse.ODD).all(axis=0)
@@ -78,6 +78,13 @@ def _from_states(states: Ints) -> Ints:
         MISSING: (states == parse.MISSING).any(axis=0),
     }
     return np.select(list(conditions.values()), [*map(np.uint8, conditions)], np.uint8(UNFILLED))
+
+
+def _state_of_side(columns: list[Parsed]) -> Ints:
+    """Among several columns for x or y, one value is enough."""
+    states = np.array([each.every_state() for each in columns], np.uint8)
+    worst: Ints = states.max(axis=0)
+    return worst if len(columns) == 1 else np.where(states.min(axis=0) == parse.VALUE, parse.VALUE, worst)
 
 
 def names_repeated(reader: Reader, cells: Cells, rows: Ints) -> Ints:
@@ -94,8 +101,9 @@ def _tell_apart(reader: Reader, cells: Cells, kinds: Ints) -> None:
     kinds[rows[cells.is_blank(rows)]] = BLANK
     if len(rows := rows[kinds[rows] != BLANK]) and not reader.grid.has_fixed_header:
         kinds[rows[arrow.matches(cells.row_texts(rows), COMMENT_START)]] = COMMENT
-    if len(rows := rows[kinds[rows] == WORDS]) and len(reader.keys) == 2:
-        kinds[rows[names_repeated(reader, cells, rows) == 1]] = HEADING
+    if len(rows := rows[kinds[rows] == WORDS]) and len(reader.sides) == 2:
+        repeated = names_repeated(reader, cells, rows)
+        kinds[rows[(repeated > 0) & (repeated < len(reader.keys))]] = HEADING
 
 
 @ignoring_float_errors
@@ -106,7 +114,8 @@ def scan(reader: Reader, chunk: Any) -> ScannedBlock:
     kinds = np.full(len(cells.lines), FULL, np.uint8)
     has_every_value = bool(keys) and all(each.states is None for each in keys)
     if not has_every_value:
-        states = np.array([each.every_state() for each in keys], np.uint8).reshape(len(keys), len(kinds))
+        sides = [_state_of_side([columns[key] for key in side]) for side in reader.key_sides if side]
+        states = np.array(sides, np.uint8).reshape(len(sides), len(kinds))
         irregular = np.flatnonzero(states.any(axis=0))
         kinds[irregular] = _from_states(states[:, irregular])
         if not keys:
@@ -121,7 +130,7 @@ def scan(reader: Reader, chunk: Any) -> ScannedBlock:
         kinds[~is_included] = EXCLUDED
     is_data = None if is_plain else kinds >= STRAY
     totals = Totals.of([each.values if is_data is None else each.values[is_data & each.has_value] for each in keys])
-    labels = distinct_labels(cells.columns(reader.table.labels)) if reader.table.labels else None
+    labels = reader.labels(cells)
     if not reader.grid.copies_rows:
         cells.release()
     return ScannedBlock(cells, columns, labels, kinds, is_plain, totals, excluded_lines)
@@ -132,3 +141,4 @@ class Refusal(NamedTuple):
 
     line: int
     message: str
+    about: tuple[int, ...] = ()  # if --where leaves all these lines out, it is void

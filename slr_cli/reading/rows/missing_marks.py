@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Floats
-from slr_cli.reading.reader import ChosenColumn, Reader
+from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows.kinds import Refusal, ScannedBlock
+from slr_cli.reading.terms import ChosenColumn
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.units import DIVISORS
 from slr_cli.wording import quoted

@@ -7,8 +7,9 @@ from contextlib import suppress
 import numpy as np
 
 from slr_cli.errors import InputError
-from slr_cli.reading.reader import ChosenColumn, Reader
+from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows.kinds import STRAY, ScannedBlock, names_repeated
+from slr_cli.reading.terms import ChosenColumn
 from slr_cli.reading.values.complaints import complaint
 from slr_cli.reading.values.parse import DOUBTFUL
 from slr_cli.wording import quoted

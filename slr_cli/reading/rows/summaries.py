@@ -84,6 +84,7 @@ class Summaries:
     def __init__(self, reader: Reader) -> None:
         self.reader, keys = reader, reader.keys
         self.refusals: list[Refusal] = []
+        self.labelled_lines: list[int] = []
         # Dates have no sums, so their values count as NaN.
         self._origins = np.array([key.style.origin if isinstance(key.style, NumberStyle) else np.nan for key in keys])
         self._top = self._here = _Point(np.zeros(len(keys)), np.zeros(len(keys)))
@@ -106,7 +107,9 @@ class Summaries:
         ways_on = f"leave it out with --exclude {line_spans(lines[:100], ',')}, or fit it with --keep-total"
         # It ranks by where it came to light, since an error before that may stop the reading first.
         found_at = max(lines[0], self._last_line)
-        self.refusals.append(Refusal(found_at, f"{self.reader.grid.line_word} {lines[0]} is {what}; {ways_on}"))
+        self.refusals.append(
+            Refusal(found_at, f"{self.reader.grid.line_word} {lines[0]} is {what}; {ways_on}", tuple(lines))
+        )
 
     def _add_totals(self, totals: Totals) -> None:
         sums = totals.sums + totals.counts * self._origins
@@ -217,7 +220,7 @@ class Summaries:
             return False
         if (block.kinds == STRAY).any() or block.cells.aggregates:
             return True
-        if block.cells.width == len(self.reader.keys):
+        if block.cells.width == len(self.reader.keys) and block.is_plain:
             return False
         if self._summary_kinds:
             return True
@@ -251,6 +254,7 @@ class Summaries:
         labels, formula_rows, start = {}, set(), 0
         if self._may_hold_summary(block, is_near_end):
             labels, formula_rows = self._labels(block), self._formula_rows(block)
+        self.labelled_lines += block.lines[list(labels)].tolist()
         for row in sorted({*labels, *formula_rows}):
             self._add_rows(block, start, row)
             if row in formula_rows:

@@ -101,9 +101,14 @@ def _candidate(grid: Grid, header: Row | None, below: list[Row], title_rows: int
 
 
 def _could_be_header(row: Row, selectors: Sequence[str], is_first: bool) -> bool:
-    if not all(names.matching(selector, row.cells) for selector in selectors):
-        return False
-    by_name = [selector for selector in selectors if not names.is_position(selector, len(row.cells))]
+    needed: list[str] = []
+    for selector in selectors:
+        if (columns := names.columns_of(selector, row.cells)) is None:
+            return False
+        needed += columns
+    by_name = [selector for selector in needed if not names.is_position(selector, len(row.cells))]
+    if not by_name and any(map(names.has_names, selectors)):
+        return is_words(row)  # only a pattern speaks of it
     if not all(re.fullmatch(r"[-+]?[\d.,]+", names.as_name(selector)) for selector in by_name):
         return True
     # A row of data may hold these numbers too.
@@ -115,7 +120,8 @@ def _has_values_under(row: Row, header: Row, selectors: Sequence[str]) -> bool:
     reach = 2 if len(row.cells) == len(header.cells) + 1 else 1
     return holds_values(row) and all(
         any(is_value(cell) for at in names.matching(selector, header.cells) for cell in row.cells[at : at + reach])
-        for selector in selectors
+        for key in selectors
+        for selector in names.columns_of(key, header.cells) or ()
     )
 
 

@@ -6,9 +6,14 @@ $2 is a position and `2` a name. A bare whole number is a position if it can be 
 import re
 import unicodedata
 from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
+from slr_cli.conditions import condition_in
 from slr_cli.errors import InputError
 from slr_cli.wording import listing, quoted
+
+if TYPE_CHECKING:
+    from slr_cli.reading.table.arithmetic import Node
 
 
 @lru_cache(maxsize=4096)
@@ -65,6 +70,52 @@ def matching(selector: str, names: list[str]) -> list[int]:
     return _named(selector, names) or _named(as_name(selector), names)
 
 
+class Arithmetic(NamedTuple):
+    text: str
+    tree: "Node"
+
+
+def arithmetic_in(selector: str) -> Arithmetic | None:
+    from slr_cli.reading.table.arithmetic import Node, parse
+
+    return Arithmetic(selector.strip(), tree) if isinstance(tree := parse(selector), Node) else None
+
+
+def is_pattern(selector: str) -> bool:
+    return "*" in selector or "?" in selector
+
+
+def fits_pattern(name: str, pattern: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name.casefold(), pattern.casefold().replace("[", "[[]"))
+
+
+def columns_of(selector: str, names: list[str]) -> list[str] | None:
+    """The selectors of the single columns that it needs among these; None if any is absent."""
+    if matching(selector, names):
+        return [selector]
+    if selector.isalnum():
+        return None
+    if (arithmetic := arithmetic_in(selector)) and all(matching(each, names) for each in arithmetic.tree.selectors):
+        return arithmetic.tree.selectors
+    if condition := condition_in(selector):
+        return columns_of(condition.subject, names)
+    return [] if is_pattern(selector) and any(fits_pattern(name, selector) for name in names) else None
+
+
+def has_names(selector: str) -> bool:
+    """Whether it says anything of the header's words."""
+    if as_position(selector) or not selector.strip("*?"):
+        return False
+    if selector.isalnum():
+        return True
+    if condition := condition_in(selector):
+        return has_names(condition.subject)
+    arithmetic = arithmetic_in(selector)
+    return not arithmetic or any(map(has_names, arithmetic.tree.selectors))
+
+
 def is_ambiguous(selector: str, names: list[str]) -> bool:
     """Whether it is a bare number that is one column's position and another's name."""
     return selector.isdigit() and bool(set(_named(selector, names)) - set(matching(selector, names)))
@@ -81,6 +132,15 @@ def selector_for(index: int, names: list[str]) -> str:
 def no_such_column(selector: str, names: list[str], may_be_garbled: bool) -> InputError:
     from difflib import SequenceMatcher
 
+    from slr_cli.reading.table.arithmetic import Node, parse
+
+    tree, subject = parse(selector), quoted(selector)
+    if isinstance(tree, Node):
+        absent = next(each for each in tree.selectors if not matching(each, names))
+        subject += f", nor {quoted(as_name(absent))} to compute it from"
+    elif tree.reason:
+        subject += f" (nor is it arithmetic: {tree.reason})"
+
     def distance(name: str) -> float:
         return -SequenceMatcher(None, loose(selector), loose(name)[:200]).ratio()
 
@@ -90,4 +150,4 @@ def no_such_column(selector: str, names: list[str], may_be_garbled: bool) -> Inp
     else:
         found = f": the table has no header, so name columns by their position, 1 to {len(names)}"
     hint = " (the text is not UTF-8; if its names are garbled, set --encoding)" if may_be_garbled else ""
-    return InputError(f"there is no column {quoted(selector)}{found}{hint}")
+    return InputError(f"there is no column {subject}{found}{hint}")

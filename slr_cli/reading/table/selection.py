@@ -1,47 +1,82 @@
-"""Chooses, among an input's sheets or delimiters, the table that holds the wanted columns."""
+"""The columns that a job wants, and where one table has them.
 
-from collections.abc import Iterator
-from contextlib import suppress
+A selector is, in this order: a column, arithmetic on columns, and then a pattern for x or y or a condition for a group.
+"""
+
+import operator
+import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from slr_cli.conditions import Condition, condition_in
 from slr_cli.errors import InputError
-from slr_cli.options.read_options import ReadOptions
 from slr_cli.reading import limits
 from slr_cli.reading.formats.grid import Grid, Layout
-from slr_cli.reading.table import header, names
+from slr_cli.reading.table import names
 from slr_cli.reading.table.header import Candidate
+from slr_cli.reading.table.names import Arithmetic, arithmetic_in
 from slr_cli.reading.values.infer_style import Role
+from slr_cli.reading.values.parse import Style
 from slr_cli.reading.values.spelling import Kind, is_value, kind_of
 from slr_cli.wording import listing, quoted
 
+ROW_NUMBER = "row()"
+NUMBERS, TIMES = (Kind.INFINITY, Kind.NUMBER), (Kind.DATE, Kind.TIME)
+
+
+class Key(NamedTuple):
+    """x or y. Values in the keys make a row data."""
+
+    selectors: tuple[str, ...]  # none if slr is to choose
+    role: Role
+
 
 class ColumnSelection(NamedTuple):
-    """The columns that a job wants, by their selectors."""
-
-    keys: tuple[str | None, ...] = ()  # x and y, whose values make a row data; None is for slr to choose
-    roles: tuple[Role, ...] = ()
+    keys: tuple[Key, ...] = ()  # with none, every column of values is one
     labels: tuple[str, ...] = ()
-    weight: str | None = None
-    weight_is_optional: bool = False
+    conditions: tuple[Condition, ...] = ()
+    others: Mapping[str, str] = {}  # weights and errors, by what they are for
+    others_are_optional: bool = False
     clock: str | None = None  # the times of day that go with the first key, if the table has them
+    likes: Mapping[str, Style] = {}  # by loose name, the styles that the same columns have elsewhere
+
+    @property
+    def key_selectors(self) -> list[str]:
+        return [selector for key in self.keys for selector in key.selectors]
 
     @property
     def selectors(self) -> list[str]:
-        """Those that the table must have, the keys first."""
-        weight = None if self.weight_is_optional else self.weight
-        return [selector for selector in (*self.keys, *self.labels, weight) if selector is not None]
+        """Those that the table must have."""
+        others = () if self.others_are_optional else self.others.values()
+        return [*self.key_selectors, *self.labels, *(each.subject for each in self.conditions), *others]
+
+
+class Located(NamedTuple):
+    """A column, or arithmetic on some."""
+
+    positions: tuple[int, ...]
+    arithmetic: Arithmetic | None = None
+    may_be_empty: bool = False  # a pattern took it, though its first rows hold nothing
+
+
+class LocatedCondition(NamedTuple):
+    condition: Condition
+    subject: Located
+    is_text: bool
 
 
 class FoundTable(NamedTuple):
-    """A table, and the positions of the chosen columns in it."""
+    """A table, and the places of the chosen columns in it."""
 
     grid: Grid
     layout: Layout
-    keys: list[int]
-    labels: list[int]
-    weight: int | None
+    keys: list[list[Located]]
+    labels: list[Located | LocatedCondition]
+    conditions: list[LocatedCondition]
+    others: dict[str, Located]
     clock: int | None  # times of day with no role, which may go with the dates of the first key
     row_size: float  # the characters in a usual row
+    first_dates: list[list[str]]  # the first cells of each column of dates
     sheet_count: int = 0
     other_sheets: tuple[str, ...] = ()  # that would fit too
 
@@ -54,20 +89,23 @@ class FoundTable(NamedTuple):
         return names.selector_for(position - first, self.layout.names[first:])
 
 
-def _kinds(found: Candidate, position: int) -> list[Kind]:
-    return [kind_of(row.cells[position]) for row in found.sample if position < len(row.cells)]
+def _cells(found: Candidate, position: int) -> list[str]:
+    return [row.cells[position] for row in found.sample if position < len(row.cells)]
 
 
 def _holds(found: Candidate, position: int, *wanted: Kind) -> bool:
     """Whether most of the column's filled cells are of these kinds."""
-    kinds = [kind for kind in _kinds(found, position) if kind > Kind.MISSING]
+    kinds = [kind for kind in map(kind_of, _cells(found, position)) if kind > Kind.MISSING]
     return 2 * sum(kind in wanted for kind in kinds) > len(kinds)
 
 
-def value_columns(found: Candidate) -> list[int]:
-    """The columns that hold mostly numbers, dates or times."""
-    positions = range(found.layout.first_column, len(found.layout.names))
-    return [at for at in positions if _holds(found, at, Kind.INFINITY, Kind.NUMBER, Kind.DATE, Kind.TIME)]
+def _own_positions(found: Candidate) -> range:
+    return range(found.layout.first_column, len(found.layout.names))
+
+
+def _is_index(found: Candidate, position: int) -> bool:
+    """Whether it is a first column without a name, as pandas and R write their index."""
+    return position == 0 and found.layout.header is not None and not found.layout.names[0]
 
 
 def _name_short(found: Candidate) -> InputError:
@@ -81,18 +119,13 @@ def _name_short(found: Candidate) -> InputError:
 def _position(selector: str, found: Candidate, holds_values: bool) -> int:
     first, own_names = found.layout.first_column, found.own_names
     positions = [at + first for at in names.matching(selector, own_names)]
-    if not positions:
-        if found.layout.lacks_a_name:
-            raise _name_short(found)
-        raise names.no_such_column(selector, own_names, found.grid.may_be_garbled)
     if names.is_ambiguous(selector, own_names):
         raise InputError(
             f"{selector} is one column's name and another's position; "
             f"write '`{selector}`' for the name or '${selector}' for the position"
         )
     if len(positions) > 1:
-        is_usable = is_value if holds_values else str.strip
-        usable = [at for at in positions if any(is_usable("".join(row.cells[at : at + 1])) for row in found.sample)]
+        usable = [at for at in positions if any(map(is_value if holds_values else str.strip, _cells(found, at)))]
         if len(usable) > 1:
             places = " and ".join(str(at + 1 - first) for at in usable)
             raise InputError(f"more than one column is named {quoted(selector)}; choose by position: {places}")
@@ -100,117 +133,138 @@ def _position(selector: str, found: Candidate, holds_values: bool) -> int:
     return positions[0]
 
 
-def _optional_position(selector: str | None, found: Candidate) -> int | None:
-    return _position(selector, found, True) if selector and names.matching(selector, found.own_names) else None
+def _find(selector: str, found: Candidate, holds_values: bool = True) -> Located | None:
+    if names.matching(selector, found.own_names):
+        return Located((_position(selector, found, holds_values),))
+    arithmetic = arithmetic_in(selector)
+    if arithmetic and all(names.matching(each, found.own_names) for each in arithmetic.tree.selectors):
+        return Located(tuple(_position(each, found, True) for each in arithmetic.tree.selectors), arithmetic)
+    return None
 
 
-def _chosen_keys(given: list[int | None], taken: list[int], found: Candidate) -> list[int]:
-    """With the only columns of values that are left in the place of each None."""
+def _locate(selector: str, found: Candidate, holds_values: bool = True) -> Located:
+    if located := _find(selector, found, holds_values):
+        return located
     if found.layout.lacks_a_name:
         raise _name_short(found)
-    needed, with_values = given.count(None), value_columns(found)
-    free = [at for at in with_values if at not in given and at not in taken]
-    if len(free) > needed and found.layout.header and free[0] == 0 and not found.layout.names[0]:
-        free = free[1:]  # an index, as pandas and R write it
+    raise names.no_such_column(selector, found.own_names, found.grid.may_be_garbled)
+
+
+def _locate_condition(condition: Condition, found: Candidate) -> LocatedCondition:
+    subject = _locate(condition.subject, found, holds_values=False)
+    if subject.arithmetic:
+        return LocatedCondition(condition, subject, is_text=False)
+    [position], are_values = subject.positions, all(map(is_value, condition.alternatives))
+    if (
+        not (condition.is_equality or are_values)
+        and _holds(found, position, Kind.TEXT)
+        and not re.search(r"\d", condition.value)
+    ):
+        raise InputError(f"{quoted(condition.subject)} holds text, which can only be compared with == or !=")
+    is_text = condition.is_equality and not (are_values and _holds(found, position, *NUMBERS, *TIMES))
+    return LocatedCondition(condition, subject, is_text)
+
+
+def _locate_label(selector: str, found: Candidate) -> Located | LocatedCondition:
+    if not _find(selector, found, holds_values=False) and (condition := condition_in(selector)):
+        return _locate_condition(condition, found)
+    return _locate(selector, found, holds_values=False)
+
+
+def _matches(pattern: str, found: Candidate, taken: set[int]) -> list[Located]:
+    """The columns of numbers with no other role."""
+    named = [at for at in _own_positions(found) if names.fits_pattern(found.layout.names[at], pattern)]
+    free = [at for at in named if at not in taken and not _is_index(found, at)]
+    empty = {
+        at for at in free if found.layout.names[at] and max(map(kind_of, _cells(found, at)), default=0) <= Kind.MISSING
+    }
+    matches = [Located((at,), may_be_empty=at in empty) for at in free if at in empty or _holds(found, at, *NUMBERS)]
+    if not matches and named:
+        raise InputError(f"{quoted(pattern)} matches no column of numbers that is not in use; slr describe shows them")
+    return matches or [_locate(pattern, found)]
+
+
+def _by_default(is_given: list[bool], taken: set[int], found: Candidate) -> list[Located]:
+    """For each key that was not given: the only columns of values that are left, or else the rows' numbers as x."""
+    if found.layout.lacks_a_name:
+        raise _name_short(found)
+    needed, with_values = (
+        is_given.count(False),
+        [at for at in _own_positions(found) if _holds(found, at, *NUMBERS, *TIMES)],
+    )
+    free = [at for at in with_values if at not in taken]
+    if len(free) > needed:
+        free = [at for at in free if not _is_index(found, at)]
     if len(free) > needed:
         free = [at for at in free if not _holds(found, at, Kind.TIME)]
+    if (
+        len(free) == needed - 1
+        and not is_given[0]
+        and not any(_holds(found, at, *TIMES) for at in free)
+        and found.sample
+    ):
+        return [_locate(ROW_NUMBER, found), *(Located((at,)) for at in free)]
     if len(free) != needed:
         if not found.sample:
             raise InputError("there are no rows of numbers to fit; slr describe shows how the file is read")
-        known = [found.layout.names[at] or str(at + 1 - found.layout.first_column) for at in with_values]
-        raise InputError(f"choose the columns with --x and --y; those with numbers or dates are {listing(known)}")
-    if needed == 2 and not _holds(found, free[0], Kind.DATE, Kind.TIME):
-        is_x_second = _holds(found, free[1], Kind.DATE, Kind.TIME) or free[1] == found.grid.index_position
+        known = listing([found.layout.names[at] or str(at + 1 - found.layout.first_column) for at in with_values])
+        flags = (
+            "the column with --x, or try each in turn with --x '*'"
+            if is_given == [False, True]
+            else "the columns with --x and --y"
+        )
+        raise InputError(f"choose {flags}; those with numbers or dates are {known}")
+    if needed == 2 and not _holds(found, free[0], *TIMES):
+        is_x_second = _holds(found, free[1], *TIMES) or free[1] == found.grid.index_position
         free = free[::-1] if is_x_second else free
-    return [free.pop(0) if at is None else at for at in given]
+    return [Located((at,)) for at in free]
 
 
-def _resolve(found: Candidate, wanted: ColumnSelection) -> FoundTable:
+def _locate_keys(keys: tuple[Key, ...], taken: set[int], found: Candidate) -> list[list[Located]]:
+    """Adds their positions to those taken."""
+    named = {each: _find(each, found) for key in keys for each in key.selectors}
+    taken.update(at for located in named.values() if located for at in located.positions)
+
+    def located(selector: str) -> list[Located]:
+        is_pattern = names.is_pattern(selector) and not named[selector]
+        return _matches(selector, found, taken) if is_pattern else [_locate(selector, found)]
+
+    given = [list(dict.fromkeys(each for selector in key.selectors for each in located(selector))) for key in keys]
+    taken.update(at for key in given for each in key if not each.may_be_empty for at in each.positions)
+    chosen = [] if all(given) else _by_default([*map(bool, given)], taken, found)
+    taken.update(at for each in chosen for at in each.positions)
+    return [key or [chosen.pop(0)] for key in given]
+
+
+def select(found: Candidate, wanted: ColumnSelection) -> FoundTable:
     limits.check_column_count(len(found.layout.names))
-    given = [None if key is None else _position(key, found, True) for key in wanted.keys]
-    labels = [_position(label, found, False) for label in wanted.labels]
-    if wanted.weight is None or wanted.weight_is_optional:
-        weight = _optional_position(wanted.weight, found)
+    labels = [_locate_label(label, found) for label in wanted.labels]
+    conditions = [_locate_condition(condition, found) for condition in wanted.conditions]
+    present = {use: each for use, each in wanted.others.items() if not wanted.others_are_optional or _find(each, found)}
+    others = {use: _locate(selector, found) for use, selector in present.items()}
+    # A column that is only computed with, or held to a range, may still be x or y.
+    pinned = [each.subject for each in conditions if each.condition.compare is operator.eq]
+    in_use = [each for each in (*labels, *others.values(), *pinned) if isinstance(each, Located)]
+    taken = {each.positions[0] for each in in_use if not each.arithmetic}
+    if wanted.keys:
+        keys = _locate_keys(wanted.keys, taken, found)
     else:
-        weight = _position(wanted.weight, found, True)
-    taken = labels if weight is None else [*labels, weight]
-    if not wanted.keys:
-        keys = [at for at in value_columns(found) if at < limits.DESCRIBED_COLUMNS + found.layout.first_column]
-    else:
-        keys = _chosen_keys(given, taken, found) if None in given else [at for at in given if at is not None]
-    clock = _optional_position(wanted.clock, found)
-    if wanted.keys and clock is None and keys[0] + 1 not in keys + taken and _holds(found, keys[0] + 1, Kind.TIME):
-        clock = keys[0] + 1
-    sizes = [sum(map(len, row.cells)) + len(row.cells) for row in found.sample[:5]]
-    return FoundTable(found.grid, found.layout, keys, labels, weight, clock, row_size=max(sizes, default=1))
-
-
-def _best_by_names(grids: list[Grid], wanted: ColumnSelection, options: ReadOptions) -> Candidate | None:
-    key_count = len(wanted.keys) - wanted.keys.count(None)
-    best, best_rank = None, (False, False, False, False)
-    for grid in grids:
-        if found := header.by_names(grid, wanted.selectors, key_count, options):
-            rank = bool(found.sample), found.is_regular, not found.layout.lacks_a_name, found.names_every_field
-            if all(rank):
-                return found
-            if best is None or rank > best_rank:
-                best, best_rank = found, rank
-    return best
-
-
-def _best_by_shape(grids: list[Grid], options: ReadOptions) -> Candidate | None:
-    found = [each for grid in grids if (each := header.by_shape(grid, options))]
-    return max(found, key=header.likelihood, default=None)
-
-
-def _best(grids: list[Grid], wanted: ColumnSelection, options: ReadOptions) -> Candidate | None:
-    """The best reading of one sheet or text."""
-    positions = [names.as_position(selector) for selector in wanted.selectors]
-    if grids[0].has_fixed_header:
-        return _best_by_shape(grids, options)
-    if None in positions:
-        return _best_by_names(grids, wanted, options) or _best_by_shape(grids, options)
-    shaped = _best_by_shape(grids, options)
-    if shaped and max(filter(None, positions), default=0) > len(shaped.own_names):
-        return _best_by_names(grids, wanted, options) or shaped
-    return shaped
-
-
-def _outcome(found: Candidate, wanted: ColumnSelection, names_sheet: bool) -> FoundTable | InputError:
-    try:
-        return _resolve(found, wanted)
-    except InputError as error:
-        hint = f" (on sheet {quoted(str(found.grid.sheet))}; --sheet picks another)" if names_sheet else ""
-        return InputError(f"{error}{hint}")
-
-
-def _tables(sheets: list[list[Grid]], wanted: ColumnSelection, options: ReadOptions) -> Iterator[FoundTable]:
-    """The table of each sheet that fits. Failing any, the likeliest sheet's table or the reason it has none."""
-    fallback: FoundTable | InputError | None = InputError("there is no data in it")
-    fallback_rank = False, -1
-    is_by_name = None not in wanted.keys and None in map(names.as_position, wanted.selectors)
-    for found in filter(None, (_best(grids, wanted, options) for grids in sheets)):
-        outcome = _outcome(found, wanted, len(sheets) > 1)
-        has_columns = all(names.matching(selector, found.own_names) for selector in wanted.selectors)
-        has_rows = len(found.sample) > 1 or (is_by_name and found.grid.has_uncalculated_cells())
-        if isinstance(outcome, FoundTable) and has_rows:
-            fallback = None
-            yield outcome
-        elif fallback and (has_columns, len(found.sample)) > fallback_rank:
-            fallback, fallback_rank = outcome, (has_columns, len(found.sample))
-            if isinstance(outcome, InputError) and has_columns and is_by_name and found.sample:
-                break  # this is the sheet, and a later one must not stand in for it
-    if isinstance(fallback, InputError):
-        raise fallback
-    if fallback:
-        yield fallback
-
-
-def find_table(grids: list[Grid], wanted: ColumnSelection, options: ReadOptions) -> FoundTable:
-    is_workbook = not grids or grids[0].sheet is not None
-    tables = _tables([[grid] for grid in grids] if is_workbook else [grids], wanted, options)
-    table, others = next(tables), []
-    with suppress(InputError):  # a later sheet that cannot be read is not in the way
-        for other in tables:
-            others.append(str(other.grid.sheet))
-    return table._replace(sheet_count=len(grids) if is_workbook else 0, other_sheets=tuple(others))
+        described = _own_positions(found)[: limits.DESCRIBED_COLUMNS]
+        keys = [[Located((at,))] for at in described if _holds(found, at, *NUMBERS, *TIMES)]
+    clock = None
+    if wanted.clock and (remembered := _find(wanted.clock, found)):
+        [clock] = remembered.positions
+    elif wanted.keys and not (x := keys[0][0]).arithmetic and (beside := x.positions[0] + 1) not in taken:
+        clock = beside if _holds(found, beside, Kind.TIME) else None
+    dated = [at for row in found.sample[:1] for at, cell in enumerate(row.cells) if kind_of(cell) == Kind.DATE]
+    return FoundTable(
+        grid=found.grid,
+        layout=found.layout,
+        keys=keys,
+        labels=labels,
+        conditions=conditions,
+        others=others,
+        clock=clock,
+        row_size=max((sum(map(len, row.cells)) + len(row.cells) for row in found.sample[:5]), default=1),
+        first_dates=[_cells(found, at) for at in dated],
+    )

@@ -33,7 +33,12 @@ def test_equals_scipy(slr, monkeypatch, shape, n):
     record = slr.fit({"x": x, "y": y}, "--method", "theil-sen", "--level", 0.9, "--keep-total")
     found = [record[name] for name in ("slope", "intercept", "slope_low", "slope_high")]
     assert found == pytest.approx(list(expected), rel=1e-9, abs=1e-12)
-    assert {record[name] for name in ("slope_se", "slope_p", "intercept_low", "loo_rmse")} == {None}
+    kendall = [
+        None if np.isnan(each) or (each == 0 and at) else each
+        for at, each in enumerate(stats.kendalltau(x, y, method="asymptotic"))
+    ]
+    assert_fields(record, dict(zip(["kendall_tau", "slope_p"], kendall, strict=True)), rel=1e-8)
+    assert {record[name] for name in ("slope_se", "intercept_low", "loo_rmse")} == {None}
 
 
 def test_metrics_and_folds_use_the_robust_line(slr):

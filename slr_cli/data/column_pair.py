@@ -1,0 +1,150 @@
+"""One x and one y of a file: their usable rows as stored blocks, and the account of the others."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrays import Bools, Floats
+from slr_cli.core.axes import ElapsedAxis
+from slr_cli.core.rows import Block, GroupSlices
+from slr_cli.core.seasons import SEASONS
+from slr_cli.data.store import StoredBlock
+from slr_cli.data.tally import Tally
+from slr_cli.data.variable import Variable, axis_for
+from slr_cli.errors import InputError
+from slr_cli.options.fit_options import FitOptions
+from slr_cli.reading.reader import Reader
+from slr_cli.reading.rows.classify import ParsedBlock
+from slr_cli.reading.rows.groups import NO_LABEL
+from slr_cli.reading.terms import Computed, Term, has_inputs
+from slr_cli.wording import quoted
+
+
+class _Objection(NamedTuple):
+    """Rows whose value of a term cannot be fitted, so that their groups fail."""
+
+    rows: Bools
+    term: Term
+    cause: str
+
+
+class ColumnPair:
+    """Its groups have the numbers that its file gives them."""
+
+    def __init__(self, x: Variable, y: Variable, error: str | None = None) -> None:
+        self.x, self.y, self.error = x, y, error
+        self.blocks: list[StoredBlock] = []
+        self.dropped = Tally()
+        self.faults: dict[int, str] = {}  # why a group cannot be fitted
+        self.next_day_before: Floats | None = None  # for each group, if x is times that pass midnight
+
+    def fail(self, message: str) -> None:
+        self.error, self.blocks = self.error or message, []
+
+    def pass_midnight(self, axis: ElapsedAxis, group_count: int, first_place: int, line_word: str) -> None:
+        from slr_cli.data.midnight import find_midnights, past_midnight
+
+        found = find_midnights((block.load() for block in self.blocks), group_count, axis.day)
+        for group in np.flatnonzero(found.unsure_places >= 0).tolist():
+            line = found.unsure_places[group] - first_place
+            self.faults.setdefault(
+                group,
+                f"{line_word} {line}: the time jumps back by over 12 hours into times already passed, so a "
+                f"run may have restarted or a day have passed; --exclude {line}- fits the first part, and "
+                "--date-format none takes all the times as they stand",
+            )
+        if not np.isnan(found.next_day_before).all():
+            self.next_day_before = found.next_day_before
+            change = partial(past_midnight, next_day_before=found.next_day_before, day=axis.day)
+            self.blocks = [block.changed(change) for block in self.blocks]
+
+
+class PairReader:
+    """Turns parsed rows into a pair's blocks, as the model takes them."""
+
+    def __init__(self, reader: Reader, x: Term, y: Term, options: FitOptions, first_place: int) -> None:
+        self.reader, self.x, self.y, self.options, self.first_place = reader, x, y, options, first_place
+        self.model = options.model
+        self.pair = ColumnPair(
+            Variable.of(x, axis_for(x.style, options.per, self.model.x_axis)), Variable.of(y, self.model.y_axis)
+        )
+
+    def check_columns(self) -> None:
+        x_axis = self.pair.x.axis
+        if self.x.selector == self.y.selector:
+            raise InputError(f"--x and --y are both {quoted(self.x.name)}; choose two columns")
+        for term in self.y, *self.reader.others.values():
+            if (axis := axis_for(term.style)).is_time:
+                raise InputError(f"{quoted(term.name)} holds {axis.holds}, which can only be --x")
+        if x_axis.is_time and (flag := self.model.needs_true_zero):
+            raise InputError(f"{flag} has no meaning when x is {x_axis.holds}, whose origin is arbitrary; leave it out")
+
+    def _check_time(self, x: Floats) -> None:
+        """Only a value shows what x is; a cell that cannot be read has its own error."""
+        axis, options = self.pair.x.axis, self.options
+        lacks_dates, lacks_time = options.season and not axis.holds_instants, options.per and not axis.is_time
+        if (lacks_dates or lacks_time) and len(known := x[~np.isnan(x)]):
+            need = "--season needs dates" if lacks_dates else "--per needs dates or times"
+            raise InputError(
+                f"{need} as x, but {quoted(self.x.name)} holds {axis.holds} such as "
+                f"{quoted(axis.write(known[0] + self.x.style.origin, 15))} (and y is {quoted(self.y.name)}); "
+                "give their --date-format, or leave it out"
+            )
+
+    def _weights(self, parsed: ParsedBlock, x: Floats, objections: list[_Objection]) -> Floats | None:
+        if term := self.reader.others.get("weights"):
+            weights = parsed.values(term)
+            objections.append(_Objection(weights < 0, term, "is a negative weight"))
+            return weights
+        if power := self.model.weight_power:
+            weights = 1 / x**power
+            cause = f"gives no positive, finite weight {self.model.weights}"
+            objections.append(_Objection((weights < 0) | np.isinf(weights), self.x, cause))
+            return weights
+        return None
+
+    def _fail_groups(self, parsed: ParsedBlock, objection: _Objection) -> None:
+        index = np.flatnonzero(objection.rows)
+        groups = np.zeros(len(index), int) if parsed.groups is None else parsed.groups[index]
+        for group, first in zip(*np.unique(groups, return_index=True), strict=True):
+            if group not in self.pair.faults:
+                message = self.reader.objection(parsed.cells, objection.term, int(index[first]), objection.cause)
+                self.pair.faults[int(group)] = message
+
+    def block(self, parsed: ParsedBlock) -> Block:
+        pair, lines, groups = self.pair, parsed.cells.lines, parsed.groups
+        usable = parsed.counted if groups is None else parsed.counted & (groups != NO_LABEL)
+        x, y, objections = parsed.values(self.x), parsed.values(self.y), []
+        self._check_time(x)
+        for term, values in (
+            (self.x, x),
+            (self.y, y),
+            *((each, parsed.values(each)) for each in self.reader.others.values()),
+        ):
+            usable = usable & has_inputs(term, parsed.inputs)
+            if isinstance(term, Computed):
+                objections.append(_Objection(np.isnan(values), term, "is undefined"))
+        weights = self._weights(parsed, x, objections)
+        for axis, values, term in (pair.x.axis, x, self.x), (pair.y.axis, y, self.y):
+            if axis.domain_fault:
+                objections.append(_Objection(axis.is_outside_domain(values), term, axis.domain_fault))
+        usable = usable if weights is None else usable & (weights != 0)
+        is_dropped = parsed.counted & ~usable
+        for objection in objections:
+            if (is_wrong := usable & objection.rows).any():
+                self._fail_groups(parsed, objection._replace(rows=is_wrong))
+                usable = usable & ~is_wrong
+        if len(dropped := np.flatnonzero(is_dropped)):
+            pair.dropped.add(np.zeros(len(dropped), int) if groups is None else groups[dropped], lines[dropped])
+        are_consecutive = lines[-1] - lines[0] == len(lines) - 1
+        season = self.model.season
+        block = Block(
+            slices=GroupSlices.single(len(lines)),
+            x=pair.x.offsets(x),
+            y=pair.y.offsets(y),
+            weights=weights,
+            seasons=SEASONS[season].of(x + self.x.style.origin) if season else None,
+            places=self.first_place + (int(lines[0]) if are_consecutive else lines),
+        ).where(usable)
+        return block if groups is None else block.regrouped(groups[usable])

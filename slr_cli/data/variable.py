@@ -1,0 +1,43 @@
+"""x or y, as one file has it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrays import Floats
+from slr_cli.core.axes import DATES, ELAPSED, NUMBERS, Axis, OffsetValues
+from slr_cli.reading.terms import ChosenColumn, Term
+from slr_cli.reading.values.dates import DateStyle
+from slr_cli.reading.values.numbers import NumberStyle
+from slr_cli.reading.values.parse import Style
+from slr_cli.reading.values.times import TimeStyle
+
+
+def axis_for(style: Style, per: str | None = None, for_numbers: Axis = NUMBERS) -> Axis:
+    """The axis of a column in this style."""
+    if isinstance(style, TimeStyle):
+        return ELAPSED[style.unit_name]
+    return DATES[per or "day"] if isinstance(style, DateStyle) else for_numbers
+
+
+class Variable(NamedTuple):
+    name: str | None  # None if it was not given and the file could not be read
+    selector: str = ""  # what finds it in another file of the same kind
+    style: Style = NumberStyle()
+    axis: Axis = NUMBERS
+    clock: str | None = None  # the selector of the times of day that go with these dates
+    columns: tuple[ChosenColumn, ...] = ()  # those that it is read or computed from
+
+    @staticmethod
+    def of(term: Term, axis: Axis) -> "Variable":
+        clock = term.clock.selector if isinstance(term, ChosenColumn) and term.clock else None
+        return Variable(term.name, term.selector, term.style, axis, clock, term.columns)
+
+    @property
+    def origin(self) -> float:
+        """The coordinate that its stored values are offsets from."""
+        return float(self.axis.forward(OffsetValues(self.style.origin, np.zeros(0))).origin)
+
+    def offsets(self, values: Floats) -> Floats:
+        """Values as they were read, as coordinates less the origin."""
+        return self.axis.forward(OffsetValues(self.style.origin, values)).offsets

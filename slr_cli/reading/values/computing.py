@@ -1,0 +1,95 @@
+"""Works out parsed arithmetic, a whole column at a time."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from slr_cli.arrays import Floats, finite, ignoring_float_errors
+from slr_cli.errors import InputError
+from slr_cli.instants import DAY, is_on_calendar, months_since_1970
+from slr_cli.reading.table.arithmetic import Node
+from slr_cli.reading.table.names import Arithmetic
+from slr_cli.reading.values.date_parts import days_since_1970
+from slr_cli.reading.values.dates import ISO, DateStyle
+from slr_cli.reading.values.numbers import NumberStyle
+from slr_cli.reading.values.parse import Style
+from slr_cli.reading.values.times import TimeStyle
+from slr_cli.wording import quoted
+
+
+def _date(year: Floats, month: Floats, day: Floats | float = 1.0) -> Floats:
+    parts = np.array(np.broadcast_arrays(year, month, day))
+    is_whole = ((parts % 1 == 0) & (abs(parts) < 10_000)).all(axis=0)
+    instants = days_since_1970(*np.where(is_whole, parts, 0).astype(int)) * DAY
+    return np.where(is_on_calendar(instants), instants, np.nan)
+
+
+OF_NUMBERS: dict[str, Callable[..., Floats]] = {
+    "*": np.multiply,
+    "/": np.divide,
+    "^": lambda base, power: np.where(np.isnan(base + power), np.nan, base**power),
+    "ln": np.log,
+    "log10": np.log10,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "date": _date,
+}
+OF_MONTHS: dict[str, Callable[[Floats], Floats]] = {
+    "year": lambda months: 1970 + months // 12,
+    "month": lambda months: 1 + months % 12,
+}
+
+
+class _Values(NamedTuple):
+    """Sums and differences keep the origin apart, so that one long timestamp less another is exact."""
+
+    offsets: Floats
+    origin: float = 0.0
+    are_dates: bool = False
+
+    @property
+    def whole(self) -> Floats:
+        return self.offsets + self.origin if self.origin else self.offsets
+
+
+def _apply(operation: str, operands: list[_Values]) -> _Values:
+    dates = [each.are_dates for each in operands]
+    if operation in OF_MONTHS:
+        if not all(dates):
+            raise InputError(f"{operation}() needs dates")
+        return _Values(OF_MONTHS[operation](months_since_1970(operands[0].whole)))
+    if any(dates) and not (operation == "-" and all(dates)):
+        raise InputError("dates can only go into year() or month(), or be subtracted to give days")
+    if operation in OF_NUMBERS:
+        return _Values(finite(OF_NUMBERS[operation](*(each.whole for each in operands))), are_dates=operation == "date")
+    (first, second), sign = operands, 1 if operation == "+" else -1
+    total = _Values(first.offsets + sign * second.offsets, first.origin + sign * second.origin)
+    return _Values(total.whole / DAY) if any(dates) else total
+
+
+@ignoring_float_errors
+def compute(
+    arithmetic: Arithmetic, given: Sequence[tuple[Floats, Style]], row_numbers: Floats | None
+) -> tuple[Floats, Style]:
+    """The results and their style, from the values and style of each of the arithmetic's columns."""
+    columns = dict(zip(arithmetic.tree.selectors, given, strict=True))
+
+    def value(node: Node) -> _Values:
+        if node.operation == "number":
+            return _Values(np.zeros(1), float(node.text))
+        if node.operation == "row":
+            return _Values(np.zeros(0) if row_numbers is None else row_numbers)
+        if node.operation != "column":
+            return _apply(node.operation, [*map(value, node.operands)])
+        values, style = columns[node.text]
+        if isinstance(style, TimeStyle):
+            raise InputError(f"{quoted(node.text)} holds times, whose unit would be unclear")
+        return _Values(values, style.origin, isinstance(style, DateStyle))
+
+    try:
+        result = value(arithmetic.tree)
+    except InputError as error:
+        raise InputError(f"{quoted(arithmetic.text)} cannot be computed: {error}") from error
+    return finite(result.whole), DateStyle(ISO) if result.are_dates else NumberStyle()

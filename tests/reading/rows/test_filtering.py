@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from tests.helpers import XY, assert_fields, assert_five, codes, exact_line, noisy
+
+DATA = noisy(60) | {
+    "g": np.array(["West", "East", "Far north"] * 20),
+    "day": np.datetime64("2024-01-01") + np.arange(60),
+}
+X, Y, W, G, DAY = DATA.values()
+ITEMS = "item,x,y\na,1,3\na,2,5\na,3,4\na,4,8\na,5,10\n"
+
+
+@pytest.mark.parametrize("block", [90, 1 << 20])
+@pytest.mark.parametrize(
+    ("conditions", "kept"),
+    [
+        (["g==West"], G == "West"),
+        (["G = 'East|Far north'"], G != "West"),
+        (["g!=West|East"], G == "Far north"),
+        (["x>=5", "x<15"], (X >= 5) & (X < 15)),
+        (["day>=2024-02-10"], np.datetime64("2024-02-10") <= DAY),
+        (["month(day)==2|3", "y/w>30"], (np.arange(60) >= 31) & (Y / W > 30)),
+        (["row()>50"], np.arange(60) >= 50),
+    ],
+)
+def test_only_the_rows_that_meet_every_condition(slr, small_blocks, block, conditions, kept):
+    small_blocks(block, opening_rows=10)
+    flags = [*XY, *(part for each in conditions for part in ("--where", each))]
+    assert_fields(slr.fit(DATA, *flags), exact_line(X[kept], Y[kept]) | {"n_excluded": 60 - kept.sum(), "n_dropped": 0})
+    assert [bool(row["residual"]) for row in slr("fit", "data.csv", *flags, "--residuals", "-").rows] == kept.tolist()
+
+
+def test_rows_left_out_may_be_written_in_any_way(slr, small_blocks):
+    small_blocks(64, opening_rows=10)
+    others = "b,soon,12%\nb,2024-01-01,-999%\n" * 80
+    assert_five(slr.fit(ITEMS.replace("\n", "\n" + others, 1), *XY, "--where", "item==a"))
+
+
+def test_a_total_is_checked_against_all_the_rows(slr):
+    record = slr.fit(ITEMS + "b,0,9\nTotal,15,39\n", *XY, "--where", "x>0")
+    assert_five(record)
+    assert codes(record) == ["total_row"]
+    assert not codes(slr.fit(ITEMS.replace("\n", "\nTotal,15,30\n", 1), *XY, "--where", "item!=Total"))
+
+
+@pytest.mark.parametrize(
+    ("condition", "said"),
+    [
+        ("g==Wset", "'g' holds 'West', 'East', 'Far north'"),
+        ("day>2025-01-01", "runs from 2024-01-01 to 2024-02-29"),
+        ("g>East", "only be compared with == or !="),
+        ("day>2024", "as a date"),
+        ("1/(row()-2)>0", "line 3: 1/(row()-2) is undefined"),
+    ],
+)
+def test_a_condition_that_cannot_work_says_why(slr, condition, said):
+    assert said in slr.refusal(DATA, *XY, "--where", condition)
+
+
+def test_an_unreadable_cell_in_a_condition_is_an_error_unless_another_rules_its_row_out(slr):
+    text = "kind,t,x,y\n" + "".join(f"a,1,{row[2:]}\n" for row in ITEMS.split()[1:]) + "b,soon,1,1\na,,1,1\n"
+    assert "line 7, column 't'" in slr.refusal(text, *XY, "--where", "t<5")
+    assert_five(slr.fit(text, *XY, "--where", "t<5", "--where", "kind==a"))
+
+
+def test_a_condition_makes_two_groups_and_a_model_remembers_it(slr):
+    records = slr.fits(DATA, *XY, "--by", "x>=10", "--save", "m.json")
+    lines = {each["group_x>=10"]: each for each in records}
+    assert_fields(lines["true"], exact_line(X[X >= 10], Y[X >= 10]))
+    [row] = slr("predict", "m.json", slr.write("x\n3\n")).rows
+    assert float(row["predicted"]) == pytest.approx(lines["false"]["intercept"] + 3 * lines["false"]["slope"])
