@@ -68,11 +68,20 @@ ESTIMATES = {
 SAVED_ESTIMATES = {"n": COUNT, "df": COUNT} | COEFFICIENTS | RANGE
 TIME = {"x_unit": TEXT, "x_origin": X_VALUE}
 PREDICTION = {"at": X_VALUE} | _answer("predicted", Y_VALUE)
-SOLUTION = {"target": Y_VALUE} | _answer("solved", X_VALUE)
+SOLUTION = {"target": Y_VALUE} | _answer("solved", X_VALUE) | {"solved_se": X_COORDINATE}
+BIAS = {"bias": Y_VALUE}
 WARNINGS = {"warnings": TEXT}
 EXCLUSIONS = {"n_excluded": COUNT}
 # These follow the warnings, so that the columns of older releases keep their places in CSV.
-LAST = ("n_excluded", "equal_slopes_p", "equal_intercepts_p", "common_slope", "common_slope_se", "kendall_tau")
+LAST = (
+    "n_excluded",
+    "equal_slopes_p",
+    "equal_intercepts_p",
+    "common_slope",
+    "common_slope_se",
+    "kendall_tau",
+    "solved_se",
+)
 
 
 def group_field(column: str) -> str:

@@ -26,7 +26,7 @@ class Answers(NamedTuple):
     """To the questions of one kind. Each column has a row for each question, and in it an entry for each fit."""
 
     fields: Fields
-    columns: Columns
+    columns: Columns  # the screen uses some that are no fields
 
     @property
     def question_count(self) -> int:
@@ -34,7 +34,7 @@ class Answers(NamedTuple):
 
     def blanked(self, is_ok: Bools) -> "Answers":
         """Without the answers of failed fits. Their questions stay, so that their rows can be told apart."""
-        question, *others = self.fields
+        question, *others = self.columns
         blanked = {name: np.where(is_ok, finite(self.columns[name]), np.nan) for name in others}
         return self._replace(columns={question: self.columns[question], **blanked})
 
@@ -140,9 +140,9 @@ class Results(NamedTuple):
         questions, first = np.tile(np.arange(rows_per_fit), self.fit_count), 0
         for answers in asked:
             rows = (first <= questions) & (questions < first + answers.question_count)
-            for name, column in answers.columns.items():
+            for name in answers.fields:
                 flat.columns[name], flat.is_asked[name] = np.full(len(fits), np.nan), rows
-                flat.columns[name][rows] = column[questions[rows] - first, fits[rows]]
+                flat.columns[name][rows] = answers.columns[name][questions[rows] - first, fits[rows]]
             flat.fields.update(answers.fields)
             first += answers.question_count
         codes = [";".join(dict.fromkeys(warning.code for warning in of_fit)) for of_fit in self.warnings]

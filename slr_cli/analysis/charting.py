@@ -79,7 +79,10 @@ def _curve(analysis: Analysis, x_axis: Axis, fit: int) -> Curve:
 
 def _residual_panels(analysis: Analysis, x_axis: Axis) -> ResidualPanels | None:
     fit, is_ok = analysis.fit, analysis.is_ok
-    if not any(extra.has_residual_panels for extra in extras_of(analysis.options)) or not fit.ss_residual[is_ok].any():
+    if (
+        not any(extra.chart_panel == "residuals" for extra in extras_of(analysis.options))
+        or not fit.ss_residual[is_ok].any()
+    ):
         return None
     rows, total = analysis.training.rows.of_groups(is_ok), float(fit.n[is_ok].sum())
     spread = np.sqrt(fit.residual_variance)

@@ -22,10 +22,15 @@ def type_of_field(name: str, options: FitOptions) -> FieldType:
     available = ALWAYS | fields.outcome(tuple(options.by))
     for flag in (*options.given, f"--method {options.model.method}"):
         available |= added_by(flag)
+    if ESTIMATORS[options.model.method].compares_methods and "predicted" in available:
+        available |= fields.BIAS
     if name in available:
         return available[name]
     if flags := [flag for flag in ADDING_FLAGS if name in added_by(flag)]:
         raise UsageError(f"the field {name} needs {' or '.join(flags)}")
+    if name in fields.BIAS:
+        methods = " or ".join(each.name for each in ESTIMATORS.values() if each.compares_methods)
+        raise UsageError(f"the field {name} needs --at, and --method {methods}")
     from difflib import get_close_matches
 
     every = [*available, *(name for flag in ADDING_FLAGS for name in added_by(flag))]

@@ -9,7 +9,7 @@ from slr_cli.analysis.questions import FittedLines
 from slr_cli.arrays import Bools
 from slr_cli.core.axes import FitAxes
 from slr_cli.core.checks.assumptions import Findings
-from slr_cli.core.estimators.base import Estimate, Estimator
+from slr_cli.core.estimators.base import Estimate, Estimator, Obstacle
 from slr_cli.core.fit import Sample, ScaledFit
 from slr_cli.core.model import ModelOptions
 from slr_cli.core.scaling import Scaling, is_blurred
@@ -26,13 +26,6 @@ class Split(NamedTuple):
 
     whole: Sample
     training: Sample
-
-
-class Obstacle(NamedTuple):
-    """Why some fits cannot be made. The message may hold {x}, {y}, {rows}, {are} and {dropped}."""
-
-    applies: Bools
-    message: str
 
 
 class Analysis(NamedTuple):

@@ -18,7 +18,7 @@ from slr_cli.core.estimators import estimator_of
 from slr_cli.core.rows import pick
 from slr_cli.data.tally import Tally
 from slr_cli.data.variable import axis_for
-from slr_cli.errors import InputError
+from slr_cli.errors import InputError, UsageError
 from slr_cli.options.predict_options import PredictOptions
 from slr_cli.options.question_options import QuestionOptions
 from slr_cli.progress import Progress
@@ -43,10 +43,18 @@ REMARKS = (
 NO_LINE = -1
 
 
+def _check_replicates(model: SavedModel, options: QuestionOptions, has_rows: bool) -> None:
+    """Rows may bring the weights or errors that a question lacks."""
+    reason = estimator_of(model.options).why_no_prediction_interval()
+    if options.replicates and reason and not (has_rows and np.isfinite(model.line.noise).any()):
+        raise UsageError(f"--replicates would change nothing. {reason}")
+
+
 @ignoring_float_errors
 def ask(model: SavedModel, name: str, options: QuestionOptions) -> Results:
     """The model's coefficients, and its answers to --at and --solve."""
     count, lines, estimator = len(model.labels), model.lines, estimator_of(model.options)
+    _check_replicates(model, options, has_rows=False)
     errors: list[str | None] = [None] * count
     warnings: list[list[FitWarning]] = [[] for _ in range(count)]
     predictions, solutions = lines.answer(Questions.read(options, model.options), errors, warnings)
@@ -57,7 +65,9 @@ def ask(model: SavedModel, name: str, options: QuestionOptions) -> Results:
     table.add(fields.SAVED_ESTIMATES, estimates)
     table.add_time(lines)
     titles = [", ".join(label) or name for label in model.labels]
-    return table.results(lines, estimator, predictions, solutions, warnings, titles)
+    return table.results(lines, estimator, predictions, solutions, warnings, titles)._replace(
+        replicates=options.replicates or 1
+    )
 
 
 def _check_unit(column: ChosenColumn, values: Floats, saved: SavedColumn, is_text: bool) -> None:
@@ -82,7 +92,10 @@ class RowPrediction:
         self._selector = options.x or options.y or self._saved_column.selector
         self._answer_name = "solved" if options.inverse else "predicted"
         self._fields = fields.answer_per_row(self._answer_name, fields.X_VALUE if options.inverse else fields.Y_VALUE)
-        self._bands = Bands.of(model.line, model.x_axis, model.options)
+        self._bands = Bands.of(model.line, model.x_axis, model.options, options.replicates or 1)
+        if options.replicates and options.inverse:
+            self._fields["solved_se"] = fields.SOLUTION["solved_se"]
+        _check_replicates(model, options, has_rows=True)
         self._tally = Tally()
         self._line_numbers = {label: number for number, label in enumerate(model.labels)}
         self._lines_of_groups = np.array([NO_LINE])  # the last entry serves the rows with no label
@@ -100,8 +113,10 @@ class RowPrediction:
     @ignoring_float_errors
     def _block(self, classifier: RowClassifier, parsed: ParsedBlock) -> RowBlock:
         reader, numbers = classifier.reader, self._lines(classifier, parsed)
-        [[column]], weight = reader.sides, reader.others.get("weights")
-        given, weights = parsed.values(column), parsed.values(weight) if weight else None
+        [[column]], others = reader.sides, {use: parsed.values(term) for use, term in reader.others.items()}
+        given, weights = parsed.values(column), others.get("weights")
+        if (errors := others.get("y_error")) is not None:
+            weights = np.where(errors > 0, 1 / errors**2, np.nan)
         if (is_undefined := parsed.counted & has_inputs(column, parsed.inputs) & np.isnan(given)).any():
             raise InputError(reader.objection(parsed.cells, column, int(is_undefined.argmax()), "is undefined"))
         values = OffsetValues(column.style.origin, np.where(parsed.counted & (numbers != NO_LINE), given, np.nan))

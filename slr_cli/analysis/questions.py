@@ -8,6 +8,7 @@ import numpy as np
 from slr_cli import fields
 from slr_cli.arrays import Floats
 from slr_cli.core.axes import Axis, FitAxes, OffsetValues
+from slr_cli.core.estimators import estimator_of
 from slr_cli.core.line import FittedLine
 from slr_cli.core.model import ModelOptions
 from slr_cli.errors import InputError, UsageError
@@ -22,6 +23,7 @@ from slr_cli.result import Answers, FitWarning
 class Questions(NamedTuple):
     at: Literals
     solve: Literals
+    replicates: int
 
     @staticmethod
     def read(options: QuestionOptions, model: ModelOptions) -> "Questions":
@@ -32,7 +34,7 @@ class Questions(NamedTuple):
             if axis.domain_fault and len(outside := np.flatnonzero(axis.is_outside_domain(asked.as_plain_numbers()))):
                 value = asked.values[outside[0]]
                 raise UsageError(f"{asked.flag} {value} {axis.domain_fault}; under --log it must be above 0")
-        return Questions(at, solve)
+        return Questions(at, solve, options.replicates or 1)
 
 
 def _asked(literals: Literals, styles: Sequence[Style], errors: list[str | None]) -> OffsetValues:
@@ -59,13 +61,13 @@ class FittedLines(NamedTuple):
     x_styles: Sequence[Style]  # how each fit's columns were written
     y_styles: Sequence[Style]
 
-    def _answers(self, declared: Fields, asked: OffsetValues, inverse: bool) -> Answers:
+    def _answers(self, declared: Fields, asked: OffsetValues, replicates: int, inverse: bool) -> Answers:
         if not asked.offsets.size:
             return Answers(declared, dict.fromkeys(declared, asked.offsets))
         from slr_cli.core.bands import Answer, Bands
 
         def under(axis: Axis) -> Floats:
-            bands = Bands.of(self.line, axis, self.model)
+            bands = Bands.of(self.line, axis, self.model, replicates)
             return np.array(bands.solve(asked) if inverse else bands.predict(asked))
 
         question, name = ("target", "solved") if inverse else ("at", "predicted")
@@ -91,8 +93,11 @@ class FittedLines(NamedTuple):
         if ahead is not None:
             at = OffsetValues(np.vstack([at.origin, ahead]), np.vstack([at.offsets, np.zeros_like(ahead)]))
         targets = _asked(questions.solve, self.y_styles, errors)
-        predictions = self._answers(fields.PREDICTION, at, inverse=False)
-        solutions = self._answers(fields.SOLUTION, targets, inverse=True)
+        predictions = self._answers(fields.PREDICTION, at, questions.replicates, inverse=False)
+        if estimator_of(self.model).compares_methods:
+            bias = predictions.columns["predicted"] - predictions.columns["at"]
+            predictions = Answers(predictions.fields | fields.BIAS, predictions.columns | {"bias": bias})
+        solutions = self._answers(fields.SOLUTION, targets, questions.replicates, inverse=True)
         at_subjects = [f"--at {value}" for value in questions.at.values]
         at_subjects += [] if ahead is None else [f"--ahead {len(ahead)}"]  # one warning serves all its steps
         solve_subjects = [f"The x for --solve {value}" for value in questions.solve.values]

@@ -47,6 +47,7 @@ def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysi
     findings = examine(training, least_squares)
     estimator = estimator_of(model)
     estimate = estimator.estimate(training, least_squares)
+    fail(errors, data, estimate.obstacles)
     line = estimate.line._replace(next_day_before=np.array([group.next_day_before for group in data.groups]))
     estimate = estimate._replace(line=line)
     x_styles, y_styles = [each.pair.x.style for each in data.groups], [each.pair.y.style for each in data.groups]
@@ -85,10 +86,13 @@ def _results(analysis: Analysis, questions: Questions, extras: Sequence[Extra]) 
     table.add_time(analysis.lines)
     for extra in extras:
         table.add(extra.fields, extra.compute(analysis) if table.is_ok.any() else None)
+        for fit, warning in extra.warnings(analysis, table.columns):
+            warnings[fit].append(warning)
     table.add(fields.EXCLUSIONS, {"n_excluded": analysis.data.excluded_counts()})
     held_out = analysis.whole.moments.n - analysis.fit.n
     results = table.results(analysis.lines, estimator, predictions, solutions, warnings, analysis.data.titles)._replace(
         has_metrics=True,
+        replicates=questions.replicates,
         varying=analysis.data.varying,
         notes=["; ".join(dict.fromkeys(file.note for file, _, _ in each.shares if file.note)) for each in groups],
         excluded_count=sum(file.account.excluded_count for file in analysis.data.files if not file.error),

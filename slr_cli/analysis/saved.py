@@ -29,6 +29,7 @@ from slr_cli.reading.values.times import TimeStyle
 
 FORMAT, VERSION = "slr-model", 2
 VERSION_1_UNITS = (None, "second", "minute", "hour", "day", "week", "year")
+VERSION_1_METHODS = ("ols", "theil-sen")
 CHOICES: dict[str, tuple[Any, ...]] = {
     "log": (None, *LOGS),
     "method": tuple(ESTIMATORS),
@@ -53,6 +54,8 @@ VERSION_2_DEFAULTS = {
     "has_mixed_units": [False, False],
     "inputs": None,
     "season": None,
+    "x_error": None,
+    "y_error": None,
 }
 KEYS |= VERSION_2_DEFAULTS.keys()
 
@@ -133,7 +136,11 @@ class SavedModel(NamedTuple):
     def _version(self) -> int:
         """The oldest that holds this model."""
         selectors = self.x.selector, self.y.selector, *self.by, self.options.weights or ""
-        is_new = self._version_2_entries() or self.x_axis.unit_name not in VERSION_1_UNITS
+        is_new = (
+            self._version_2_entries()
+            or self.x_axis.unit_name not in VERSION_1_UNITS
+            or self.options.method not in VERSION_1_METHODS
+        )
         return 2 if is_new or any(re.match(r"\$[1-9][0-9]*$|`", selector) for selector in selectors) else 1
 
     def _fit_to_json(self, fit: int) -> dict[str, Any]:
@@ -186,9 +193,12 @@ def _number(document: dict[str, Any], name: str) -> float:
 
 def _options(document: dict[str, Any]) -> ModelOptions:
     chosen = {name: _checked(document, name, document.get(name) in choices) for name, choices in CHOICES.items()}
-    weights = _checked(document, "weights", isinstance(document.get("weights"), str | None))
+    chosen |= {
+        name: _checked(document, name, isinstance(document.get(name), str | None))
+        for name in ("weights", "x_error", "y_error")
+    }
     level = _checked(document, "level", 0 < _number(document, "level") < 1)
-    return ModelOptions(weights=weights, level=level, **chosen)
+    return ModelOptions(level=level, **chosen)
 
 
 def _by_season(fit: dict[str, Any], name: str, count: int) -> list[float]:

@@ -1,34 +1,41 @@
 """Words the warnings: what each means for the answer, and what to try."""
 
+import re
+import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 
 import numpy as np
 
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.core.checks.influence import Influence
+from slr_cli.data.column_pair import ColumnPair
 from slr_cli.data.dataset import Dataset, FitGroup, Share
 from slr_cli.data.loaded_file import LoadedFile
-from slr_cli.data.tally import LINES_NAMED
+from slr_cli.data.tally import LINES_NAMED, Tally
 from slr_cli.reading.rows.groups import NO_LABEL
 from slr_cli.reading.rows.missing_marks import is_nines
 from slr_cli.result import FitWarning
 from slr_cli.wording import lines_in_words, plural, quoted
 
+LIKE_AN_ERROR = r"(?i)(?<![a-z])(?:sd|sem?|std\w*|stdev|sigma\w*|[xy]?err|errors?|unc|uncertainty|[dsu]y)(?![a-z])|σ|±"
 Addressed = Iterator[tuple[int, FitWarning]]  # each with the fit that it concerns
 
 
-def _left_out(shares: list[Share], group: FitGroup, why: str) -> list[FitWarning]:
-    shares = [share for share in shares if share.pair.dropped.counts[share.number]]
-    if not shares:
+def _left_out(
+    shares: list[Share], group: FitGroup, why: str, tally_of: Callable[[ColumnPair], Tally] = attrgetter("dropped")
+) -> list[FitWarning]:
+    found = [
+        (file, tally.lines[at], tally.counts[at]) for file, pair, at in shares if (tally := tally_of(pair)).counts[at]
+    ]
+    if not found:
         return []
     places = [
-        group.in_file(lines_in_words(file.line_word, pair.dropped.lines[number], pair.dropped.counts[number]), file)
-        for file, pair, number in shares[:LINES_NAMED]
+        group.in_file(lines_in_words(file.line_word, lines, count), file) for file, lines, count in found[:LINES_NAMED]
     ]
-    count = sum(pair.dropped.counts[number] for _, pair, number in shares)
-    first_line = shares[0].pair.dropped.lines[shares[0].number][0]
-    return [FitWarning("dropped_rows", f"{plural(count, 'row')} {why} ({'; '.join(places)}).", first_line)]
+    total, (_, first_lines, _) = sum(count for _, _, count in found), found[0]
+    return [FitWarning("dropped_rows", f"{plural(total, 'row')} {why} ({'; '.join(places)}).", first_lines[0])]
 
 
 def _about_files(files: list[LoadedFile], group: FitGroup) -> list[FitWarning]:
@@ -47,12 +54,24 @@ def _about_files(files: list[LoadedFile], group: FitGroup) -> list[FitWarning]:
                 f"The fit includes {plural(hidden.count, 'hidden row')} ({place}); --exclude hidden leaves them out."
             )
             warnings.append(FitWarning("hidden_rows", message, hidden.lines[0]))
+    if (name := files[0].weight_name) and re.search(LIKE_AN_ERROR, name):
+        message = (
+            f"--weights trusts the rows with the largest {quoted(name)} most. "
+            f"If that is a standard deviation, use --y-error {shlex.quote(name)} instead."
+        )
+        warnings.append(FitWarning("errors_as_weights", message))
     return warnings
 
 
 def _about_reading(analysis: Analysis) -> Addressed:
     options, data = analysis.options, analysis.data
-    lacked = "x, y or a weight above 0" if options.model.weight_column else "x or y"
+    lacked = (
+        "x, y or a weight above 0"
+        if options.model.weight_column
+        else "x, y or an error"
+        if options.model.other_columns
+        else "x or y"
+    )
     pooled = [file for file in data.files if not file.error]
     about_files: dict[int | None, list[FitWarning]] = {}
     for fit, group in enumerate(data.groups):
@@ -61,7 +80,12 @@ def _about_reading(analysis: Analysis) -> Addressed:
         key = None if options.pool else group.file.number
         if key not in about_files:
             about_files[key] = _about_files(pooled if options.pool else [group.file], group)
-        for warning in _left_out(group.shares, group, f"dropped for lack of {lacked}") + about_files[key]:
+        dropped = _left_out(group.shares, group, f"dropped for lack of {lacked}")
+        if options.calibration:
+            dropped += _left_out(
+                group.shares, group, "of blanks set aside, since x = 0 has no weight", attrgetter("blanks")
+            )
+        for warning in dropped + about_files[key]:
             yield fit, warning
 
 

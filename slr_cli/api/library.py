@@ -67,13 +67,13 @@ class Model:
         holds_instants = self._lines.x_axes.per_fit(lambda axis: axis.holds_instants)[fits]
         return data_frame(dict.fromkeys(self._keys, TEXT) | answers.fields, columns, holds_instants)
 
-    def _with_answers(self, frame: Any, inverse: bool) -> "DataFrame":
+    def _with_answers(self, frame: Any, replicates: int | None, inverse: bool) -> "DataFrame":
         from slr_cli.output.export.frames import data_frame
 
         model = self._saved_model()
         is_time = model.x_axis.is_time and not inverse
         reading = self._reading if is_time else self._reading | {"date_format": None}
-        prediction = RowPrediction(model, PredictOptions(inverse=inverse, **reading))
+        prediction = RowPrediction(model, PredictOptions(inverse=inverse, replicates=replicates, **reading))
         with prediction.rows(DataFrameSource(frame), Progress()) as table:
             blocks = [block.appended for block in table.blocks]
         columns = {name: np.concatenate([[], *(block[name] for block in blocks)]) for name in table.appended}
@@ -83,17 +83,17 @@ class Model:
         )
         return result
 
-    def predict(self, at: "Values | DataFrame") -> "DataFrame":
+    def predict(self, at: "Values | DataFrame", *, replicates: int | None = None) -> "DataFrame":
         """y at these values of x, with the fields of --at. A DataFrame comes back with the answers appended."""
         if is_data_frame(at):
-            return self._with_answers(at, inverse=False)
-        return self._ask(PredictOptions(at=at, **self._reading), inverse=False)  # type: ignore[arg-type]
+            return self._with_answers(at, replicates, inverse=False)
+        return self._ask(PredictOptions(at=at, replicates=replicates, **self._reading), inverse=False)  # type: ignore[arg-type]
 
-    def solve(self, targets: "Values | DataFrame") -> "DataFrame":
+    def solve(self, targets: "Values | DataFrame", *, replicates: int | None = None) -> "DataFrame":
         """x for these values of y, with the fields of --solve. A DataFrame comes back with the answers appended."""
         if is_data_frame(targets):
-            return self._with_answers(targets, inverse=True)
-        return self._ask(PredictOptions(solve=targets, **self._reading), inverse=True)  # type: ignore[arg-type]
+            return self._with_answers(targets, replicates, inverse=True)
+        return self._ask(PredictOptions(solve=targets, replicates=replicates, **self._reading), inverse=True)  # type: ignore[arg-type]
 
     def _inputs(self) -> list[str]:
         return []

@@ -61,6 +61,10 @@ class Axis:
         """Solutions without false precision, for data whose coordinates span this much."""
         return values
 
+    def spread_at(self, values: Floats, spread: Floats) -> Floats:
+        """A small spread of the fitted coordinate as one of these values; for time, in its unit."""
+        return spread
+
     def to_chart(self, coordinates: Floats) -> Floats:
         return coordinates
 
@@ -98,6 +102,9 @@ class LogAxis(Axis):
 
     def is_outside_domain(self, values: Floats) -> Bools:
         return values <= 0
+
+    def spread_at(self, values: Floats, spread: Floats) -> Floats:
+        return values * spread
 
     def term(self, name: str, zero: float | None = None) -> str:
         return f"ln({name})"

@@ -115,6 +115,11 @@ def normal_critical(tail: float) -> float:
     return float(t_critical(tail, NORMAL_DF)[0])
 
 
+def chi_squared_tail(statistic: Floats, df: Floats) -> Floats:
+    """χ²/df is F with endless degrees of freedom below the line."""
+    return f_tail(statistic / df, df, 1e18)
+
+
 def chi_squared_tail_1(statistic: Floats) -> Floats:
     return np.array([math.erfc(root) for root in np.sqrt(statistic / 2).tolist()])
 

@@ -104,6 +104,7 @@ class Block(NamedTuple):
     places: Ints | int = 0  # where each row came from; a number stands for consecutive places from it
     folds: Ints | None = None  # each row's fold, or side of a split
     seasons: Ints | None = None
+    x_errors: Floats | None = None  # standard deviations; those of y are in the weights
 
     def arrays(self) -> dict[str, Array]:
         """The fields that it has with an entry for each row."""

@@ -21,6 +21,11 @@ def _exponent(magnitude: Floats) -> Ints:
     return np.where(abs(exponent) > SAFE_EXPONENT, exponent // 2 * 2, 0)
 
 
+def _power_of_two(exponent: Ints) -> Floats:
+    powers: Floats = np.ldexp(1.0, exponent)
+    return powers
+
+
 def is_blurred(low: Floats, high: Floats, read_origin: Floats) -> Bools:
     """Whether float64 is too coarse for the differences in this range of values, counted from an origin."""
     magnitude = np.maximum(abs(low), abs(high))
@@ -93,6 +98,16 @@ class Scaling(NamedTuple):
             weight_exponent=_exponent(moments.weight_max),
         )
 
+    @property
+    def unit_variance(self) -> Floats:
+        """In working units, that of a row of weight 1, if the weights are 1/variance."""
+        return _power_of_two(-self.weight_exponent - 2 * self.y.exponent)
+
+    @property
+    def unit_slope(self) -> Floats:
+        """A slope of 1, in working units."""
+        return _power_of_two(self.x.exponent - self.y.exponent)
+
     def of_fits(self, index: Ints | Bools) -> "Scaling":
         return Scaling(pick(self.x, index), pick(self.y, index), self.weight_exponent[index])
 
@@ -104,6 +119,8 @@ class Scaling(NamedTuple):
     def apply(self, block: Block) -> Block:
         slices = block.slices
         weights = None if block.weights is None else _scaled(block.weights, self.weight_exponent, slices)
+        if block.x_errors is not None:
+            block = block._replace(x_errors=_scaled(block.x_errors, self.x.exponent, slices))
         return block._replace(x=self.x.apply(block.x, slices), y=self.y.apply(block.y, slices), weights=weights)
 
     def restore(self, working: Floats | float, x: int = 0, y: int = 0, root_weight: int = 0) -> Floats:

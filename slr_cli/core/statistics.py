@@ -38,7 +38,8 @@ class ErrorMetrics(NamedTuple):
 
 def of_line(line: FittedLine, model: ModelOptions) -> Statistics:
     """The coefficients with their tests and intervals, and the range of x: all that a saved model can tell."""
-    critical = t_critical(1 - model.level, line.df)
+    df = model.interval_df(line.df)
+    critical = t_critical(1 - model.level, df)
 
     def coefficient(
         name: str, estimate: Floats, se: Floats, own_low: Floats, own_high: Floats, own_p: Floats | float = np.nan
@@ -48,7 +49,7 @@ def of_line(line: FittedLine, model: ModelOptions) -> Statistics:
             name: estimate,
             f"{name}_se": se,
             f"{name}_t": t,
-            f"{name}_p": np.where(np.isnan(se), own_p, t_tail(t, line.df)),
+            f"{name}_p": np.where(np.isnan(se), own_p, t_tail(t, df)),
             f"{name}_low": np.where(np.isnan(se), own_low, estimate - critical * se),
             f"{name}_high": np.where(np.isnan(se), own_high, estimate + critical * se),
         }

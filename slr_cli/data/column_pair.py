@@ -7,17 +7,21 @@ import numpy as np
 
 from slr_cli.arrays import Bools, Floats
 from slr_cli.core.axes import ElapsedAxis
+from slr_cli.core.estimators import ESTIMATORS
+from slr_cli.core.model import as_constant
 from slr_cli.core.rows import Block, GroupSlices
 from slr_cli.core.seasons import SEASONS
 from slr_cli.data.store import StoredBlock
 from slr_cli.data.tally import Tally
 from slr_cli.data.variable import Variable, axis_for
 from slr_cli.errors import InputError
+from slr_cli.options.declaration import flag_name
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows.classify import ParsedBlock
 from slr_cli.reading.rows.groups import NO_LABEL
 from slr_cli.reading.terms import Computed, Term, has_inputs
+from slr_cli.reading.values.literals import Literals
 from slr_cli.wording import quoted
 
 
@@ -29,6 +33,11 @@ class _Objection(NamedTuple):
     cause: str
 
 
+def _count(tally: Tally, parsed: ParsedBlock, is_counted: Bools) -> None:
+    if len(rows := np.flatnonzero(is_counted)):
+        tally.add(np.zeros(len(rows), int) if parsed.groups is None else parsed.groups[rows], parsed.cells.lines[rows])
+
+
 class ColumnPair:
     """Its groups have the numbers that its file gives them."""
 
@@ -36,6 +45,7 @@ class ColumnPair:
         self.x, self.y, self.error = x, y, error
         self.blocks: list[StoredBlock] = []
         self.dropped = Tally()
+        self.blanks = Tally()  # the standards at x = 0, which a calibration's weights set aside
         self.faults: dict[int, str] = {}  # why a group cannot be fitted
         self.next_day_before: Floats | None = None  # for each group, if x is times that pass midnight
 
@@ -77,8 +87,33 @@ class PairReader:
         for term in self.y, *self.reader.others.values():
             if (axis := axis_for(term.style)).is_time:
                 raise InputError(f"{quoted(term.name)} holds {axis.holds}, which can only be --x")
+        if x_axis.is_time and (self.options.calibration or not ESTIMATORS[self.model.method].takes_time):
+            method = "--calibration" if self.options.calibration else f"a {ESTIMATORS[self.model.method].title} line"
+            raise InputError(f"{method} needs a measurement as x, but {quoted(self.x.name)} holds {x_axis.holds}")
+        for option, term in ("x_error", self.x), ("y_error", self.y):
+            self._check_error_unit(option, term)
         if x_axis.is_time and (flag := self.model.needs_true_zero):
             raise InputError(f"{flag} has no meaning when x is {x_axis.holds}, whose origin is arbitrary; leave it out")
+
+    def _check_error_unit(self, option: str, term: Term) -> None:
+        if (constant := as_constant(getattr(self.model, option))) is not None:
+            Literals(flag_name(option), [constant], self.options, may_be_time=False).read(term.style)
+        elif errors := self.reader.others.get(option):
+            units = {errors.style.written_in, term.style.written_in}
+            if len(units) > 1 and ("%" in units or "" not in units):
+                raise InputError(
+                    f"{quoted(errors.name)} is not in the unit of {quoted(term.name)}; "
+                    f"convert it with arithmetic, as in {flag_name(option)} 'y * error'"
+                )
+
+    def _errors(self, parsed: ParsedBlock, option: str, objections: list[_Objection]) -> Floats | None:
+        """The known standard deviations of x or y."""
+        if term := self.reader.others.get(option):
+            errors = parsed.values(term)
+            objections.append(_Objection(errors <= 0, term, "is no standard deviation, which must be above 0"))
+            return errors
+        constant = self.model.constant_error(option)
+        return None if constant is None else np.full(len(parsed.counted), constant)
 
     def _check_time(self, x: Floats) -> None:
         """Only a value shows what x is; a cell that cannot be read has its own error."""
@@ -97,6 +132,11 @@ class PairReader:
             weights = parsed.values(term)
             objections.append(_Objection(weights < 0, term, "is a negative weight"))
             return weights
+        if (errors := self._errors(parsed, "y_error", objections)) is not None:
+            weights = 1 / errors**2
+            is_extreme = (weights == 0) | np.isinf(weights)
+            objections.append(_Objection(is_extreme, self.y, "has an error whose square is beyond float64"))
+            return np.where(is_extreme, np.nan, weights)
         if power := self.model.weight_power:
             weights = 1 / x**power
             cause = f"gives no positive, finite weight {self.model.weights}"
@@ -125,18 +165,20 @@ class PairReader:
             usable = usable & has_inputs(term, parsed.inputs)
             if isinstance(term, Computed):
                 objections.append(_Objection(np.isnan(values), term, "is undefined"))
-        weights = self._weights(parsed, x, objections)
+        weights, x_errors = self._weights(parsed, x, objections), self._errors(parsed, "x_error", objections)
         for axis, values, term in (pair.x.axis, x, self.x), (pair.y.axis, y, self.y):
             if axis.domain_fault:
                 objections.append(_Objection(axis.is_outside_domain(values), term, axis.domain_fault))
         usable = usable if weights is None else usable & (weights != 0)
         is_dropped = parsed.counted & ~usable
+        if self.options.calibration and self.model.weight_power:
+            _count(pair.blanks, parsed, usable & (x == 0))
+            usable = usable & (x != 0)
         for objection in objections:
             if (is_wrong := usable & objection.rows).any():
                 self._fail_groups(parsed, objection._replace(rows=is_wrong))
                 usable = usable & ~is_wrong
-        if len(dropped := np.flatnonzero(is_dropped)):
-            pair.dropped.add(np.zeros(len(dropped), int) if groups is None else groups[dropped], lines[dropped])
+        _count(pair.dropped, parsed, is_dropped)
         are_consecutive = lines[-1] - lines[0] == len(lines) - 1
         season = self.model.season
         block = Block(
@@ -144,6 +186,7 @@ class PairReader:
             x=pair.x.offsets(x),
             y=pair.y.offsets(y),
             weights=weights,
+            x_errors=x_errors,
             seasons=SEASONS[season].of(x + self.x.style.origin) if season else None,
             places=self.first_place + (int(lines[0]) if are_consecutive else lines),
         ).where(usable)

@@ -50,7 +50,7 @@ class FitGroup(NamedTuple):
 
     @property
     def dropped(self) -> int:
-        return sum(pair.dropped.counts[number] for _, pair, number in self.shares)
+        return sum(pair.dropped.counts[number] + pair.blanks.counts[number] for _, pair, number in self.shares)
 
     @property
     def next_day_before(self) -> float:

@@ -48,6 +48,7 @@ class LoadedFile:
         self.labels: list[Label] = []
         self.columns: list[ChosenColumn] = []  # all that were read as values
         self.other_selectors: dict[str, str] = {}  # what finds its weights and errors in another file of its kind
+        self.weight_name: str | None = None  # if the weights are a plain column
         self.is_computed = False  # something was worked out from its columns
         self.note = ""
         self.line_word = "line"
@@ -75,6 +76,7 @@ class LoadedFile:
     def _take_columns(self, reader: Reader) -> list[PairReader]:
         self.line_word, self.delimiter, self.columns = reader.grid.line_word, reader.grid.delimiter, reader.columns
         self.other_selectors = {use: term.selector for use, term in reader.others.items()}
+        self.weight_name = weights.name if isinstance(weights := reader.others.get("weights"), ChosenColumn) else None
         self.is_computed = reader.computes
         xs, ys = reader.sides
         self.options.check_column_counts(len(xs), len(ys))

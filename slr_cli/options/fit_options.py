@@ -1,5 +1,6 @@
 """The options of `slr fit` and `slr_cli.fit`, and which of them go together."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -8,9 +9,10 @@ from itertools import compress, product
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from slr_cli.conditions import Condition, condition_in
-from slr_cli.core.estimators import ESTIMATORS
-from slr_cli.core.estimators.standard_errors import STANDARD_ERRORS
-from slr_cli.core.model import LOGS, ModelOptions
+from slr_cli.core.estimators import ESTIMATORS, estimator_of
+from slr_cli.core.estimators.standard_errors import SE_CHOICES
+from slr_cli.core.estimators.york import York
+from slr_cli.core.model import KNOWN, LOGS, ModelOptions, as_constant
 from slr_cli.core.seasons import SEASONS
 from slr_cli.errors import UsageError
 from slr_cli.instants import MICROSECONDS
@@ -43,7 +45,7 @@ CONFLICTS = [
     Conflict(["--residuals -"], ["--plot -", "--explain", "--format table"], "since both write to standard output"),
     Conflict(
         ["--residuals - alone"],
-        ["--at", "--ahead", "--solve", "--cv", "--scale", "--diagnose", "--se", "--level", "--per"],
+        ["--at", "--ahead", "--solve", "--cv", "--scale", "--diagnose", "--se", "--level", "--per", "--replicates"],
         "whose results would appear nowhere",
     ),
     Conflict(["--explain"], ["--by", "several files", SEVERAL_X, SEVERAL_Y], "since it follows one fit"),
@@ -54,6 +56,15 @@ CONFLICTS = [
     ),
     Conflict(["--plot", "--report", "--at"], [SEVERAL_X], "since they do not share an axis; choose the column first"),
     Conflict(["--season"], ["--cv", "--scale", "--diagnose", "--explain"], "which is about a plain line"),
+    Conflict(["--y-error"], ["--weights", "--se"], "since known errors set both the weights and the standard errors"),
+    Conflict(
+        ["--y-error"], ["--log y", "--log xy"], "since the errors are not of ln(y); try --y 'ln(y)' --y-error 'sd/y'"
+    ),
+    Conflict(["--x-error"], ["--log x"], "since the errors are not of ln(x); try --x 'ln(x)' --x-error 'sd/x'"),
+    Conflict(["--y-error"], ["--explain"], "which works out the errors from the scatter"),
+    Conflict(
+        ["--calibration"], ["--log", "--per", "--season"], "since its limits need plain concentrations and readings"
+    ),
     Conflict(["--scale"], ["--no-intercept"], "since scaling moves the origin"),
     Conflict(
         ["--per", "--date-format", "--season"],
@@ -65,6 +76,14 @@ CONFLICTS = [
 
 def _weights(flag: str, value: Any) -> str:
     return "1/x2" if value in ("1/x^2", "1/x²") else str(value)
+
+
+def _error(flag: str, value: Any) -> str:
+    if (constant := as_constant(str(value))) is not None and not 0 < constant < math.inf:
+        raise UsageError(
+            f"{flag} {value} is no standard deviation, which must be above 0; a column's position is written '$3'"
+        )
+    return str(value)
 
 
 def _condition(flag: str, value: Any) -> str:
@@ -109,13 +128,19 @@ class FitOptions(QuestionOptions):
     weights: str | None = option(
         "Model", "COL|1/x|1/x2", "Weigh rows by a column (1/variance), 1/x or 1/x2.", _weights, completes="column"
     )
+    y_error: str | float | None = option(
+        "Model",
+        "SD",
+        "Known standard deviations of y: a column, arithmetic or a number. Adds χ².",
+        _error,
+        completes="column",
+    )
+    x_error: str | float | None = option("Model", "SD", "Those of x too, for York's line.", _error, completes="column")
     log: str | None = choice("Model", LOGS, "Fit natural logarithms; questions stay in the data's units.")
     method: str | None = choice(
         "Model", ESTIMATORS, "; ".join(f"{name}: {each.help}" for name, each in ESTIMATORS.items()) + ".", "NAME"
     )
-    se: str | None = choice(
-        "Model", STANDARD_ERRORS, "Standard errors: hc3 for uneven scatter; hac or ar1 for time series."
-    )
+    se: str | None = choice("Model", SE_CHOICES, "Standard errors: hc3 for uneven scatter; hac or ar1 for time series.")
     level: float | None = fraction("Model", "Confidence level of the intervals. Default: 0.95.")
     per: str | None = choice(
         "Model", MICROSECONDS, f"With time as x, the slope's unit: {', '.join(MICROSECONDS)}. Default: day.", "UNIT"
@@ -127,6 +152,7 @@ class FitOptions(QuestionOptions):
     cv: int | None = whole_number("Evaluation", "K", "Add K-fold cross-validation.", least=2)
     seed: int | None = whole_number("Evaluation", "N", "Seed of the shuffle for those two. Default: 0.", least=0)
     diagnose: bool = switch("Evaluation", "Add the ANOVA table, tests and influential rows.")
+    calibration: bool = switch("Evaluation", "Add detection limits and each standard's deviation.")
     explain: bool = switch("Evaluation", "Show the working, step by step.")
     require: Sequence[str] = option(
         "Evaluation", "'FIELD OP VALUE'", "Exit with 3 unless this holds: 'r_squared>0.9'.", is_repeatable=True
@@ -178,11 +204,18 @@ class FitOptions(QuestionOptions):
 
     @cached_property
     def model(self) -> ModelOptions:
-        given: dict[str, Any] = {"method": self.method, "se_type": self.se, "level": self.level}
         usual = ModelOptions(
             has_intercept=not self.no_intercept, weights=self.weights, log=self.log, season=self.season
         )
-        return usual._replace(**{name: value for name, value in given.items() if value is not None})
+        method = self.method or (York.name if self.x_error else usual.method)
+        se_type = KNOWN if self.y_error and ESTIMATORS[method].takes_errors_as_known else self.se
+        given: dict[str, Any] = {
+            "se_type": se_type,
+            "level": self.level,
+            "x_error": self.x_error,
+            "y_error": self.y_error,
+        }
+        return usual._replace(method=method, **{name: value for name, value in given.items() if value is not None})
 
     def _given_in_words(self) -> set[str]:
         """The flags, also with their values, as the conflicts spell them."""
@@ -216,9 +249,18 @@ class FitOptions(QuestionOptions):
         chosen = ESTIMATORS[self.model.method]
         for owner in ESTIMATORS.values():
             if flag := min(self.given & owner.accepts - chosen.accepts, default=None):
-                raise UsageError(f"--method {chosen.name} cannot be used with {flag}, which belongs to {owner.title}")
+                cause = f"--method {chosen.name}" if self.method else "--x-error"
+                raise UsageError(f"{cause} cannot be used with {flag}, which belongs to {owner.title}")
+        if misuse := estimator_of(self.model).misuse():
+            raise UsageError(misuse)
+        if self.per and not chosen.takes_time:
+            raise UsageError(f"--per cannot be used with a {chosen.title} line, whose x is a measurement and not time")
         self._refuse_conflicts()
         self.check_column_counts(len(self.x), len(self.y))
+        if self.replicates and not (self.at or self.solve or self.ahead):
+            raise UsageError("--replicates changes the intervals of --at and --solve; add one of them")
+        if self.replicates and (reason := estimator_of(self.model).why_no_prediction_interval()):
+            raise UsageError(f"--replicates would change nothing. {reason}")
         if self.seed is not None and not (self.train_size or self.cv):
             raise UsageError("--seed shuffles the rows for --train-size or --cv; add one of them")
         if len(set(self.by)) < len(self.by):

@@ -7,7 +7,7 @@ from slr_cli.options.declaration import fraction, option, output_file, switch
 from slr_cli.options.question_options import ROW_EXTENSIONS, QuestionOptions
 from slr_cli.paths import STDOUT, extension
 
-ABOUT_QUESTIONS = {"--at", "--solve", "--level", "--format", "--decimal", "--date-format"}
+ABOUT_QUESTIONS = {"--at", "--solve", "--level", "--replicates", "--format", "--decimal", "--date-format"}
 
 
 @dataclass(eq=False, repr=False)

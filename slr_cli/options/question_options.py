@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from slr_cli.options.declaration import as_given, choice, option
+from slr_cli.options.declaration import as_given, choice, option, whole_number
 from slr_cli.options.read_options import ReadOptions
 
 Value = str | float | date
@@ -16,6 +16,9 @@ ROW_EXTENSIONS = ("csv", "xlsx", "txt", "")
 class QuestionOptions(ReadOptions):
     at: Values = option("Questions", "X", "Predict y at this x or date.", as_given, is_repeatable=True)
     solve: Values = option("Questions", "Y", "Find the x at which the line reaches Y.", as_given, is_repeatable=True)
+    replicates: int | None = whole_number(
+        "Questions", "M", "Give intervals for the mean of M readings, not for one.", least=1
+    )
     format: str | None = choice(
         "Output", ("table", "json", "csv"), "A screen (default), a JSON object per line, or CSV."
     )

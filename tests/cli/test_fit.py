@@ -27,10 +27,12 @@ OPTIONS = [
         ["--solve", "50"],
     ),
     *(["--format", "csv"], ["--get", "slope_low,rmse"], ["--plot", "-"], ["--residuals", "-"], ["--save", "out.json"]),
+    *(["--where", "row()!=20"], ["--transpose"], ["--ahead", "2"], ["--season", "weekday"], ["--y-error", "w"]),
+    *(["--x-error", "0.5"], ["--calibration"], ["--replicates", "3"], ["--method", "deming"]),
     *(["--report", "out.xlsx"], ["--residuals", "out.csv"]),
 ]
 # These shape other numbers than the ones that --get, --residuals - or a failed gate would show.
-ADD_FIELDS = {"--scale", "--cv", "--diagnose", "--at", "--solve"}
+ADD_FIELDS = {"--scale", "--cv", "--diagnose", "--at", "--solve", "--ahead", "--calibration"}
 
 
 def ordinary_data(slr, names):
@@ -38,13 +40,14 @@ def ordinary_data(slr, names):
     x, y = np.arange(1, 25), [*data["y"][np.argsort(data["x"])]]
     y[5] = 12.25
     x_cells = x.tolist()
-    if names & {"--per", "--date-format"}:
+    if names & {"--per", "--date-format", "--season"}:
         x_cells = [f"2024/{day:02}/01" if "--date-format" in names else f"2024-01-{day:02}" for day in x]
     rows = [["x", "y", "w", "g"], *map(list, zip(x_cells, y, data["w"].tolist(), "ab" * 12, strict=True))]
     rows[3:3] = [[x_cells[0], "oops", 1, "a"]] * ("--skip-invalid" in names)
     rows += [[x_cells[-1], round(sum(y), 2), 1, "Total"]] * ("--keep-total" in names)
+    rows = [*map(list, zip(*rows, strict=True))] if "--transpose" in names else rows
     if "--sheet" in names:
-        content = saved(book(a=rows[:12], b=rows).save)
+        content = saved(book(a=[row[:12] for row in rows[:12]], b=rows).save)
     else:
         delimiter = "~" if "--delimiter" in names else ";"
         text = "".join(delimiter.join(map(str, row)) + "\n" for row in rows)
@@ -77,7 +80,7 @@ def test_each_pair_of_options_works_or_says_why_not(slr, first):
         ran = both[0]
         if ran.code in (1, 2):
             assert any(name in ran.err for name in names) or "Total" in ran.err, (second, ran.err)
-            assert ran.code == 2 or names & {"--sheet", "--keep-total"}, (second, ran.err)
+            assert ran.code == 2 or names & {"--sheet", "--keep-total", "--date-format"}, (second, ran.err)
             continue
         assert ran.code == 3 * ("--require" in names), (second, ran.err)
         for kept, dropped in (first, second), (second, first):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.helpers import FIVE, XY, assert_fields, assert_five, codes, noisy
+from tests.helpers import FIVE, XY, assert_five, codes, noisy
 
 OPTIONS = [
     [],
@@ -38,7 +38,7 @@ def test_a_group_or_a_file_is_fitted_as_if_alone(slr, small_blocks, flags, size)
     assert [each["group_g"] for each in groups] == order
     assert [each["source"] for each in files] == [*map(str, paths)]
     for found, expected in zip(groups + files, alone * 2, strict=True):
-        assert_fields(found, numbers(expected))
+        assert {name: numbers(found)[name] for name in numbers(expected)} == pytest.approx(numbers(expected), rel=1e-9)
         assert codes(found) == codes(expected)
 
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 # Each flag with its file and class. They are listed by name so that a run imports only those that it asks for.
 EXTRAS = {
     "--season": ("season_levels", "SeasonLevels"),
+    "--y-error": ("chi_squared", "ChiSquared"),
+    "--calibration": ("calibration", "Calibration"),
     "--by": ("comparison", "Comparison"),
     "--train-size": ("hold_out", "HoldOut"),
     "--cv": ("cross_validation", "CrossValidation"),

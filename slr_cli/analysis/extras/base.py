@@ -1,21 +1,23 @@
 """What an extra analysis may do. The steps are in the order in which a run takes them."""
 
-from typing import ClassVar
+from collections.abc import Iterator
+from typing import ClassVar, Literal
 
 from slr_cli import wording
-from slr_cli.analysis.fitting import Analysis, Obstacle, Split
+from slr_cli.analysis.fitting import Analysis, Split
 from slr_cli.arrays import Columns
+from slr_cli.core.estimators.base import Obstacle
 from slr_cli.core.rows import Block
 from slr_cli.document import Addition, OverviewColumn
 from slr_cli.fields import Fields
 from slr_cli.options.fit_options import FitOptions
-from slr_cli.result import Results
+from slr_cli.result import FitWarning, Results
 
 
 class Extra:
     fields: ClassVar[Fields] = {}
     row_fields: ClassVar[Fields] = {}  # appended to per-row output
-    has_residual_panels: ClassVar[bool] = False  # in a chart
+    chart_panel: ClassVar[Literal["residuals", "deviations"] | None] = None
 
     def __init__(self, options: FitOptions) -> None:
         self.options = options
@@ -31,6 +33,10 @@ class Extra:
     def compute(self, analysis: Analysis) -> Columns:
         """Each of its `fields`, with an entry per fit."""
         return {}
+
+    def warnings(self, analysis: Analysis, columns: Columns) -> Iterator[tuple[int, FitWarning]]:
+        """Each with the fit that it concerns. `columns` has its fields too."""
+        return iter(())
 
     def present(self, analysis: Analysis, results: Results) -> Addition:
         """Its tables and verdicts, for people."""

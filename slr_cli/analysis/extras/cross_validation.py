@@ -4,8 +4,9 @@ import numpy as np
 
 from slr_cli import wording
 from slr_cli.analysis.extras.base import Extra, metrics_overview
-from slr_cli.analysis.fitting import Analysis, Obstacle, Split
+from slr_cli.analysis.fitting import Analysis, Split
 from slr_cli.arrays import Columns, Floats
+from slr_cli.core.estimators.base import Obstacle
 from slr_cli.core.folds import errors_on, with_folds
 from slr_cli.core.rows import Block
 from slr_cli.document import Addition, MetricsColumn, Overview, OverviewColumn

@@ -123,11 +123,11 @@ class Diagnosis(Extra):
     fields = numbers("f", "ss_model", "ss_residual", "aic", "bic", "durbin_watson") | dict.fromkeys(
         ("breusch_pagan_p", "jarque_bera_p", "curvature_p", "lack_of_fit_p"), P_VALUE
     )
-    has_residual_panels = True
+    chart_panel = "residuals"
 
     def compute(self, analysis: Analysis) -> Columns:
         sample, fit, scaling = analysis.training, analysis.fit, analysis.scaling
-        deviance = diagnostics.deviance(sample, fit, is_weighted=bool(self.options.weights))
+        deviance = diagnostics.deviance(sample, fit, is_weighted=bool(self.options.weights or self.options.y_error))
         parameter_count = fit.parameter_count + 1  # the variance counts too
         return {
             "f": diagnostics.f_statistic(fit),

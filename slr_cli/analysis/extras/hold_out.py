@@ -4,8 +4,9 @@ import numpy as np
 
 from slr_cli import wording
 from slr_cli.analysis.extras.base import Extra, metrics_overview
-from slr_cli.analysis.fitting import Analysis, Obstacle, Split
+from slr_cli.analysis.fitting import Analysis, Split
 from slr_cli.arrays import Columns
+from slr_cli.core.estimators.base import Obstacle
 from slr_cli.core.folds import TEST, TRAINING, errors_on, only_fold, with_folds
 from slr_cli.core.moments import moments_of
 from slr_cli.core.rows import Block

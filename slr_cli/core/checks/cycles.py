@@ -60,9 +60,8 @@ def _share(sample: Sample, fit: ScaledFit, name: str, wanted: Bools, alpha: floa
         return np.bincount(fits, values, fit_count).astype(float)
 
     def season_means(values: Floats, weights: Floats | Bools) -> Floats:
-        return (
-            np.nan_to_num(np.bincount(cells, values * weights) / np.bincount(cells, weights)).take(cells).astype(float)
-        )
+        found: Floats = np.nan_to_num(np.bincount(cells, values * weights) / np.bincount(cells, weights))[cells]
+        return found
 
     everywhere = np.ones(len(means))
     seasonal = season_means(means, everywhere)

@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats
+from slr_cli.arrays import Bools, Floats
 from slr_cli.core.fit import Sample, ScaledFit, evaluate
 from slr_cli.core.folds import without_fold
 from slr_cli.core.line import FittedLine
@@ -34,10 +34,18 @@ class Uncertainty(NamedTuple):
     noise: Floats | float = np.nan  # the standard deviation of a new observation of weight 1
 
 
+class Obstacle(NamedTuple):
+    """Why some fits cannot be made. The message may hold {x}, {y}, {rows}, {are} and {dropped}."""
+
+    applies: Bools
+    message: str
+
+
 class Estimate(NamedTuple):
     fit: ScaledFit
     line: FittedLine
     statistics: Statistics  # the metrics, and the estimator's own fields
+    obstacles: tuple[Obstacle, ...] = ()
 
 
 def fitted_line(fit: ScaledFit, uncertainty: Uncertainty, scaling: Scaling) -> FittedLine:
@@ -88,9 +96,17 @@ class Estimator(ABC):
     fields: ClassVar[Fields] = {}  # beyond those that every fit has
     has_standard_errors: ClassVar[bool] = False
     has_influence: ClassVar[bool] = False  # leverage and Cook's distance describe a row's part in this line
+    takes_time: ClassVar[bool] = True  # as x
+    compares_methods: ClassVar[bool] = False  # x and y measure one thing, so the question is whether y = x
+    resists_outliers: ClassVar[bool] = False
+    takes_errors_as_known: ClassVar[bool] = True  # rather than only their ratio
 
     def __init__(self, model: ModelOptions) -> None:
         self.model = model
+
+    def misuse(self) -> str | None:
+        """Why the model's options do not suit it, if they do not."""
+        return None
 
     @abstractmethod
     def estimate(self, sample: Sample, least_squares: ScaledFit) -> Estimate:
@@ -121,7 +137,7 @@ class Estimator(ABC):
     @property
     def suppressed_warnings(self) -> frozenset[str]:
         """The codes of the warnings whose cause does this line no harm."""
-        return frozenset()
+        return frozenset({"outlier", "influential_row", "unequal_variance"} if self.resists_outliers else ())
 
     def phrases(self) -> list[str]:
         """How the fit differs from plain least squares, for a heading."""

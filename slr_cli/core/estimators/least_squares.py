@@ -79,7 +79,19 @@ class LeastSquares(Estimator):
     name = "ols"
     title = "least squares"
     help = "least squares (the default)"
-    accepts = frozenset({"--weights", "--no-intercept", "--se", "--diagnose", "--explain", "--season"})
+    accepts = frozenset(
+        {
+            "--weights",
+            "--no-intercept",
+            "--se",
+            "--diagnose",
+            "--explain",
+            "--season",
+            "--y-error",
+            "--calibration",
+            "--replicates",
+        }
+    )
     has_standard_errors = has_influence = True
 
     def estimate(self, sample: Sample, least_squares: ScaledFit) -> Estimate:
@@ -117,6 +129,8 @@ class LeastSquares(Estimator):
             phrases.append("through the origin")
         if model.weights:
             phrases.append(f"weights {model.weights}")
+        if model.y_error:
+            phrases.append(f"known errors {model.y_error}")
         if model.season:
             phrases.append(f"a level for each {model.season}")
         if title := STANDARD_ERRORS[model.se_type].title:
@@ -132,6 +146,8 @@ class LeastSquares(Estimator):
     def why_no_prediction_interval(self) -> str | None:
         if not STANDARD_ERRORS[self.model.se_type].gives_noise:
             return f"--se {self.model.se_type} does not say how one observation scatters, so it has no interval."
-        if self.model.weight_column:
-            return "One observation has no interval, since its weight is unknown."
+        if self.model.other_columns:
+            return (
+                f"One observation has no interval, since its {'error' if self.model.y_error else 'weight'} is unknown."
+            )
         return None

@@ -74,6 +74,9 @@ class PairSlopes:
         self.x, self.y = x[order], y[order]
         self.sample_size = max(len(x), LEAST_SAMPLE)
         self.count = (len(x) ** 2 - int((_tie_sizes(x) ** 2).sum())) // 2
+        is_new_point = np.append(True, (np.diff(self.x) != 0) | (np.diff(self.y) != 0))
+        copies = np.diff(np.flatnonzero(is_new_point), append=len(x))
+        self.identical_count = int((copies * (copies - 1)).sum()) // 2  # the pairs that are one point twice
         self.random = np.random.default_rng(0)
 
     def cut(self, slope: float) -> _Cut:
@@ -169,16 +172,12 @@ class Kendall(NamedTuple):
     @staticmethod
     def of(pairs: PairSlopes) -> "Kendall":
         x, y, n = pairs.x, pairs.y, float(len(pairs.x))
-        is_new_point = np.append(True, (np.diff(x) != 0) | (np.diff(y) != 0))
-        x_ties, y_ties, joint = (
-            each.astype(float)
-            for each in (_tie_sizes(x), _tie_sizes(y), np.diff(np.flatnonzero(is_new_point), append=len(x)))
-        )
+        x_ties, y_ties = _tie_sizes(x).astype(float), _tie_sizes(y).astype(float)
 
         def ordered_pairs(sizes: Floats, factor: Floats | float = 1.0) -> float:
             return float((sizes * (sizes - 1) * factor).sum())
 
-        flat_count = (ordered_pairs(y_ties) - ordered_pairs(joint)) / 2
+        flat_count = ordered_pairs(y_ties) / 2 - pairs.identical_count
         s, every = pairs.count - flat_count - 2 * pairs.cut(0.0).below, n * (n - 1)
         tied_terms = ordered_pairs(x_ties, 2 * x_ties + 5) + ordered_pairs(y_ties, 2 * y_ties + 5)
         sen_variance = (every * (2 * n + 5) - tied_terms) / 18

@@ -9,6 +9,7 @@ import numpy as np
 from slr_cli.arrays import Floats, Ints
 from slr_cli.core.estimators.base import Uncertainty
 from slr_cli.core.fit import FULL_LEVERAGE, Sample, ScaledFit, sorted_by_x
+from slr_cli.core.model import KNOWN
 from slr_cli.core.residuals import ScaledLine, SeasonTerms, residual_sums
 from slr_cli.core.rows import Block, GroupSlices, Rows
 
@@ -49,6 +50,11 @@ def from_variance(fit: ScaledFit, variance: Floats, df: Floats, noise: Floats) -
 
 def classic(sample: Sample, fit: ScaledFit) -> UncertaintyOf:
     return from_variance(fit, fit.residual_variance, fit.df, noise=np.sqrt(fit.residual_variance))
+
+
+def known(sample: Sample, fit: ScaledFit) -> UncertaintyOf:
+    variance = sample.scaling.unit_variance
+    return from_variance(fit, variance, fit.df, noise=np.sqrt(variance))
 
 
 def independent_rows(n: Floats, rho: Floats) -> Floats:
@@ -151,7 +157,7 @@ def newey_west(sample: Sample, fit: ScaledFit) -> UncertaintyOf:
 
 
 class StandardErrors(NamedTuple):
-    """One choice of --se."""
+    """One kind: a choice of --se, or that of --y-error."""
 
     compute: Callable[[Sample, ScaledFit], UncertaintyOf]
     title: str = ""
@@ -165,4 +171,6 @@ STANDARD_ERRORS = {
     "hc3": StandardErrors(hc3, "HC3", frozenset({"unequal_variance"}), gives_noise=False),
     "hac": StandardErrors(newey_west, "Newey–West", frozenset({"unequal_variance", "autocorrelation"})),
     "ar1": StandardErrors(ar1, "AR(1)", frozenset({"autocorrelation"}), shrinks_df=True),
+    KNOWN: StandardErrors(known, "", frozenset({"exact_fit", "few_rows", "unequal_variance"})),
 }
+SE_CHOICES = [name for name in STANDARD_ERRORS if name != KNOWN]

@@ -51,6 +51,7 @@ class TheilSen(Estimator):
     name = "theil-sen"
     title = "Theil–Sen"
     help = "the median of all pair slopes, which resists outliers but holds every row in memory"
+    resists_outliers = True
     fields = numbers("kendall_tau")
 
     def estimate(self, sample: Sample, least_squares: ScaledFit) -> Estimate:
@@ -66,7 +67,3 @@ class TheilSen(Estimator):
     def coefficients(self, rows: Rows, scaling: Scaling) -> Coefficients:
         slope, intercept, *_ = _fit_groups(rows, z=None)
         return Coefficients(slope, intercept)
-
-    @property
-    def suppressed_warnings(self) -> frozenset[str]:
-        return frozenset({"outlier", "influential_row", "unequal_variance"})

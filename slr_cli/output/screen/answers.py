@@ -52,6 +52,13 @@ class _Answer(NamedTuple):
             return f"not before {self.axis.write(low, digits)}"
         return self.axis.write_interval(low, high, digits)
 
+    @property
+    def bias(self) -> str:
+        """With the line's interval, if there is one."""
+        at, text = self.values["at"], wording.brief(self.values["bias"], 3)
+        low, high = self.part("mean_low") - at, self.part("mean_high") - at
+        return text if math.isnan(low) else f"{text} ({wording.brief(low, 3)} to {wording.brief(high, 3)})"
+
     def caveats(self) -> Iterator[str]:
         model, results = self.results.model, self.results
         if not self.is_solution:
@@ -62,6 +69,8 @@ class _Answer(NamedTuple):
             return
         if self.of_fit("slope_low") <= 0 <= self.of_fit("slope_high"):
             yield "The slope is not clearly different from zero, so the line may never get there."
+            if results.fit_count == 1 and not math.isnan(below := self.part("mean_below")):
+                yield f"Below the data, the line's band reaches that value at {self.axis.write(below)}."
         elif (
             math.isnan(self.part("low"))
             and not math.isnan(self.part("mean_low"))
@@ -87,6 +96,10 @@ def _lone_answer(answer: _Answer, x: str, y: str) -> Section:
     rows = [
         [f"{level} interval for {what}", answer.interval(prefix)] for prefix, what in _bands([answer], results).items()
     ]
+    if "bias" in answer.values:
+        rows.append(["bias", answer.bias])
+    if answer.is_solution and not answer.axis.is_time and not math.isnan(answer.part("high")):
+        rows.append(["std. error", wording.number(answer.part("se"), SHORT_DIGITS)])
     if not answer.is_solution:
         heading = f"At {x} = {answer.question}, {y} is {answer.value}" + (
             "" if answer.axis.is_linear else " (the median)"
@@ -113,6 +126,8 @@ def _answer_table(answers: list[_Answer], x: str, y: str) -> Section:
     for at, (prefix, what) in enumerate(_bands(answers, results).items()):
         title = what if at else f"{wording.percent(results.model.level)}: {what}"
         columns[title] = [each.interval(prefix, SHORT_DIGITS) for each in answers]
+    if "bias" in first.values:
+        columns["Bias"] = [each.bias for each in answers]
     if not (first.is_solution or first.axis.is_linear):
         heading += " (medians)"
     return [Paragraph(heading, "heading"), Table(list(columns), list(zip(*columns.values(), strict=True)))]

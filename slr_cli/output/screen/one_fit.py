@@ -1,6 +1,7 @@
 """What a person sees of one fit."""
 
 import math
+from typing import Any
 
 from slr_cli import wording
 from slr_cli.document import MetricsColumn, Paragraph, Section, Table
@@ -30,6 +31,20 @@ def _heading(fit: FitRecord, results: Results) -> Section:
     return section + [Paragraph(f"Read with: {note}", "note") for note in results.notes if note]
 
 
+def _agreement(values: dict[str, Any]) -> str:
+    def verdict(name: str, ideal: int, otherwise: str) -> str:
+        low, high = values[f"{name}_low"], values[f"{name}_high"]
+        if math.isnan(low + high):
+            return f"the {name} has no interval"
+        return (
+            f"{name} {ideal} lies in its interval"
+            if low <= ideal <= high
+            else f"{name} {ideal} lies outside its interval ({otherwise})"
+        )
+
+    return f"{verdict('slope', 1, 'a proportional bias')}; {verdict('intercept', 0, 'a constant bias')}.".capitalize()
+
+
 def _coefficients(fit: FitRecord, results: Results) -> Section:
     values, model = fit.values, results.model
     names = ["slope", "intercept"] if model.has_intercept else ["slope"]
@@ -42,6 +57,8 @@ def _coefficients(fit: FitRecord, results: Results) -> Section:
     if results.estimator.has_standard_errors or not math.isnan(values["slope_p"]):
         columns["p-value"] = [wording.p_value(values[f"{name}_p"]) for name in names]
     remarks = results.estimator.remarks(values["n"], values["df"])
+    if results.estimator.compares_methods:
+        remarks.append(_agreement(values))
     table = Table(list(columns), list(zip(*columns.values(), strict=True)))
     return [table, *(Paragraph(remark, "note", 2) for remark in remarks)]
 
