@@ -20,6 +20,7 @@ class FitWarning(NamedTuple):
     code: str
     message: str
     line: int | None = None
+    size: float = 0.0  # ranks the warnings of one code
 
 
 class Answers(NamedTuple):

@@ -18,6 +18,7 @@ from slr_cli.arrays import ignoring_float_errors
 from slr_cli.core import statistics
 from slr_cli.core.axes import FitAxes
 from slr_cli.core.checks.assumptions import examine
+from slr_cli.core.checks.patterns import Setting
 from slr_cli.core.estimators import estimator_of
 from slr_cli.core.estimators.least_squares import fit_least_squares
 from slr_cli.data.dataset import Dataset, load_dataset
@@ -44,7 +45,10 @@ def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysi
 
     least_squares = fit_least_squares(training, model.has_intercept)
     fail(errors, data, obstacles_to_seasons(least_squares, model.season))
-    findings = examine(training, least_squares)
+    may_reweigh = not (model.other_columns or model.y_error or model.log)
+    findings = examine(
+        training, least_squares, Setting(may_reweigh, lambda fit: data.groups[fit].file.has_dates_in_order)
+    )
     estimator = estimator_of(model)
     estimate = estimator.estimate(training, least_squares)
     fail(errors, data, estimate.obstacles)

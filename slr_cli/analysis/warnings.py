@@ -1,4 +1,4 @@
-"""Words the warnings: what each means for the answer, and what to try."""
+"""Gathers the warnings, and words those about the rows that were read."""
 
 import re
 import shlex
@@ -9,13 +9,11 @@ from operator import attrgetter
 import numpy as np
 
 from slr_cli.analysis.fitting import Analysis
-from slr_cli.core.checks.influence import Influence
 from slr_cli.data.column_pair import ColumnPair
 from slr_cli.data.dataset import Dataset, FitGroup, Share
 from slr_cli.data.loaded_file import LoadedFile
 from slr_cli.data.tally import LINES_NAMED, Tally
 from slr_cli.reading.rows.groups import NO_LABEL
-from slr_cli.reading.rows.missing_marks import is_nines
 from slr_cli.result import FitWarning
 from slr_cli.wording import lines_in_words, plural, quoted
 
@@ -35,7 +33,7 @@ def _left_out(
         group.in_file(lines_in_words(file.line_word, lines, count), file) for file, lines, count in found[:LINES_NAMED]
     ]
     total, (_, first_lines, _) = sum(count for _, _, count in found), found[0]
-    return [FitWarning("dropped_rows", f"{plural(total, 'row')} {why} ({'; '.join(places)}).", first_lines[0])]
+    return [FitWarning("dropped_rows", f"{plural(total, 'row')} {why} ({'; '.join(places)}).", first_lines[0], total)]
 
 
 def _about_files(files: list[LoadedFile], group: FitGroup) -> list[FitWarning]:
@@ -103,75 +101,40 @@ def _about_labels(data: Dataset) -> Addressed:
             )
 
 
-def _nines(analysis: Analysis, rows: Influence) -> Iterator[str | None]:
-    """For each row, its y or x if that is a run of nines, such as 999."""
-    model, scaling = analysis.options.model, analysis.scaling
-    ys = model.y_axis.inverse(scaling.y.coordinates(rows.y, rows.group))
-    xs = model.x_axis.inverse(scaling.x.coordinates(rows.x, rows.group))
-    for values in zip(ys.tolist(), xs.tolist(), strict=True):
-        texts = (f"{value:.12g}" for value in values)
-        yield next((text for text in texts if is_nines(float(text))), None)
-
-
-def _about_outliers(analysis: Analysis) -> Addressed:
-    outliers, is_influential = analysis.findings.outliers, analysis.findings.is_influential
-    slopes = analysis.scaling.restore(analysis.findings.slope_without, x=-1, y=1)
-    whole_slopes = analysis.scaling.restore(analysis.findings.slope_with, x=-1, y=1)
-    marks = _nines(analysis, outliers)
-    rows = zip(outliers.group, outliers.place.tolist(), outliers.studentized, is_influential, marks, strict=True)
-    for fit, place, t, decides, mark in rows:
-        where, line = analysis.data.place_in_words(place, fit)
-        where = where[0].upper() + where[1:]
-        way_on = f"Check it; --exclude {line} leaves it out, and --method theil-sen resists it."
-        if mark:
-            way_on = f"If {mark} marks a missing value, use --na {mark}; --exclude {line} leaves out only this row."
-        if not decides:
-            distance = f"{abs(t):.3g} standard deviations" if abs(t) < 1e6 else "far"
-            message = f"{where} lies {distance} {'above' if t > 0 else 'below'} the line of the other rows"
-            yield fit, FitWarning("outlier", f"{message}, which widens every interval. {way_on}", line)
-        elif np.isnan(slopes[fit]):
-            message = f"{where} alone decides the slope: every other row has the same x. Gather rows at other x."
-            yield fit, FitWarning("influential_row", message, line)
-        else:
-            change = f"without it the slope is {slopes[fit]:.6g}, not {whole_slopes[fit]:.6g}"
-            yield fit, FitWarning("influential_row", f"{where} decides the line: {change}. {way_on}", line)
-
-
-def _about_fits(analysis: Analysis) -> Addressed:
-    fit, patterns, model = analysis.fit, analysis.findings.patterns, analysis.options.model
+def _about_degenerate_fits(analysis: Analysis) -> Addressed:
+    fit = analysis.fit
     is_flat = (fit.ss_total == 0) & (fit.n >= 2)
-    under_least_squares = "" if "--se" in analysis.estimator.accepts else " with --method ols"
-    try_log = "Look at it with --plot" if model.log else "Look at it with --plot, and try --log"
-    try_weights = "" if model.weights else ", or model it with --weights or --log y"
-    conditions = {
-        "constant_y": (is_flat, "y is the same in every row, so the slope is 0, and R² and p-values are undefined."),
-        "few_rows": (fit.n < 4, "With under 4 rows, errors and intervals are undefined or mean little. Gather more."),
-        "exact_fit": (
+    for applies, warning in (
+        (
+            is_flat,
+            FitWarning(
+                "constant_y", "y is the same in every row, so the slope is 0, and R² and p-values are undefined."
+            ),
+        ),
+        (
+            fit.n < 4,
+            FitWarning(
+                "few_rows", "With under 4 rows, errors and intervals are undefined or mean little. Gather more."
+            ),
+        ),
+        (
             fit.is_exact & (fit.df > 0) & ~is_flat,
-            "Every row lies on the line, so the errors are 0 and p-values are undefined. Is y computed from x?",
+            FitWarning(
+                "exact_fit",
+                "Every row lies on the line, so the errors are 0 and p-values are undefined. Is y computed from x?",
+            ),
         ),
-        "curvature": (
-            patterns.curvature,
-            f"The points bend, so the line is too high in some ranges of x and too low in others. {try_log}.",
-        ),
-        "unequal_variance": (
-            patterns.unequal_variance,
-            "The scatter changes with x, so the intervals and p-values are off. "
-            f"Use --se hc3{under_least_squares}{try_weights}.",
-        ),
-        "autocorrelation": (
-            patterns.autocorrelation,
-            "Neighbouring rows miss the line in the same direction, so the intervals are too narrow. "
-            f"Use --se ar1{under_least_squares}.",
-        ),
-    }
-    for name, applies in analysis.findings.cycles.items():
-        message = f"The misses follow the {name}, which can tilt the line. Use --season {name}{under_least_squares}."
-        warning = FitWarning("seasonal", message)
+    ):
         yield from ((each, warning) for each in np.flatnonzero(applies).tolist())
-    for code, (applies, message) in conditions.items():
-        warning = FitWarning(code, message)
-        yield from ((each, warning) for each in np.flatnonzero(applies).tolist())
+
+
+def _about_findings(analysis: Analysis) -> Addressed:
+    findings = analysis.findings
+    if len(findings.outliers.x) or findings.patterns.found.any() or any(map(np.any, findings.cycles.values())):
+        from slr_cli.analysis.advice import about_outliers, about_patterns
+
+        yield from about_outliers(analysis)
+        yield from about_patterns(analysis)
 
 
 def warnings_of(analysis: Analysis) -> list[list[FitWarning]]:
@@ -180,7 +143,7 @@ def warnings_of(analysis: Analysis) -> list[list[FitWarning]]:
     for fit, warning in (*_about_reading(analysis), *_about_labels(analysis.data)):
         warnings[fit].append(warning)
     answered = analysis.estimator.suppressed_warnings
-    for fit, warning in (*_about_outliers(analysis), *_about_fits(analysis)):
+    for fit, warning in (*_about_findings(analysis), *_about_degenerate_fits(analysis)):
         if not analysis.errors[fit] and warning.code not in answered:
             warnings[fit].append(warning)
     return warnings

@@ -24,7 +24,7 @@ def print_notes(notes: Sequence[str]) -> None:
 def print_remarks(results: Results) -> None:
     """What the screen would have said besides the numbers."""
     print_notes(note_lines(results))
-    terminal.print_error(*(f"warning: {line}" for line in warning_lines(results)))
+    terminal.print_error(*(f"warning: {line}" for line in warning_lines(results, names_lone_fit=True)))
 
 
 def print_results(

@@ -9,10 +9,12 @@ from slr_cli.core.axes import FitAxes
 from slr_cli.core.moments import Moments, moments_of
 from slr_cli.core.ordering import TableKeeper, in_x_order
 from slr_cli.core.residuals import ResidualSums, ScaledLine, residual_sums
-from slr_cli.core.rows import Rows
+from slr_cli.core.rows import Block, Rows
 from slr_cli.core.scaling import Scaling
 
 FULL_LEVERAGE = 1 - 1e-10  # nearer to 1 than this, 1 − leverage is mostly rounding
+
+EXCERPT_ROWS = 20_000
 
 
 class Sample(NamedTuple):
@@ -33,6 +35,16 @@ class Sample(NamedTuple):
         """As the user reads them: numbers, or instants."""
         coordinates = self.scaling.x.coordinates(working, fits)
         return self.x_axes.per_fit(lambda axis: axis.inverse(coordinates), fits)
+
+    def excerpt(self, wanted: Bools) -> Rows:
+        """Enough of these fits' rows to tell a pattern that matters. They are kept at hand if they are few."""
+        shares = np.where(wanted, np.minimum(EXCERPT_ROWS / self.moments.n, 1), 0)
+        rows = self.rows.of_groups(wanted) if (shares[wanted] == 1).all() else self.rows.thinned(shares)
+        if np.nansum(shares * self.moments.n) > 10 * EXCERPT_ROWS or len(rows.loaders) < 2:
+            return rows
+        blocks = list(rows.map(lambda block: block))
+        whole = Block.joined(blocks) if blocks else None
+        return Rows([lambda: whole] if whole else [], rows.group_count)
 
     def with_rows(self, rows: Rows) -> "Sample":
         return self._replace(rows=rows, moments=moments_of(rows))
@@ -98,7 +110,7 @@ def _is_rounding(mse: Floats, sample: Sample, slope: Floats) -> Bools:
 
 def evaluate(sample: Sample, line: ScaledLine, has_intercept: bool) -> ScaledFit:
     """Sums the line's residuals, in one pass over the rows."""
-    sums = residual_sums(sample.rows, line)
+    sums = residual_sums(sample.rows, line, sample.moments)
     is_exact = _is_rounding(sums.squares / sample.moments.n, sample, line.slope)
     sums = sums._replace(
         weighted_squares=np.where(is_exact, 0, sums.weighted_squares),

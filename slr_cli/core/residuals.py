@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.arrays import Floats
+from slr_cli.core.moments import Moments
 from slr_cli.core.rows import Block, Rows, filled
 
 
@@ -79,6 +80,8 @@ class ResidualSums(NamedTuple):
     # For outliers:
     max_leverage: Floats
     max_drop: Floats  # w e² / (1 − h): the fall in the sum of squares when the row is left out
+    # For replicates:
+    end_count: Floats  # of the rows at the lowest or the highest x
     # For serial correlation:
     lagged_products: Floats  # Σ rₜ rₜ₋₁
     max_step: Floats  # from one x to the next
@@ -89,7 +92,7 @@ class ResidualSums(NamedTuple):
     last_residual: Floats
 
     @staticmethod
-    def of(block: Block, line: ScaledLine) -> "ResidualSums":
+    def of(block: Block, line: ScaledLine, moments: Moments) -> "ResidualSums":
         slices, x, lasts = block.slices, block.x, block.slices.lasts
         residuals, dx = line.residuals(block), line.deviations(block)
         weighted, dx_squared = block.weigh(residuals), dx * dx
@@ -117,6 +120,7 @@ class ResidualSums(NamedTuple):
             fourths=slices.dot(weighted_squared, weighted_squared),
             max_leverage=slices.max(leverage),
             max_drop=slices.max(weighted * left_out),
+            end_count=slices.how_many((x == slices.per_row(moments.x_min)) | (x == slices.per_row(moments.x_max))),
             lagged_products=slices.dot(standard, following),
             max_step=np.fmax.reduceat(steps, slices.starts),
             min_step=np.fmin.reduceat(steps, slices.starts),
@@ -143,6 +147,6 @@ class ResidualSums(NamedTuple):
         )
 
 
-def residual_sums(rows: Rows, line: ScaledLine) -> ResidualSums:
+def residual_sums(rows: Rows, line: ScaledLine, moments: Moments) -> ResidualSums:
     empty = filled(ResidualSums, 0, max_step=np.nan, min_step=np.nan, first_x=np.nan, last_x=np.nan)
-    return rows.total(lambda block: ResidualSums.of(block, line), empty)
+    return rows.total(lambda block: ResidualSums.of(block, line, moments), empty)

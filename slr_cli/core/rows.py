@@ -10,6 +10,7 @@ from slr_cli.arrays import Array, Bools, Floats, Ints, ignoring_float_errors
 from slr_cli.parallel import ordered_map
 
 SMALL_BLOCK_ROWS = 8192  # with fewer, a block costs more in calls than in arithmetic
+GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 Result = TypeVar("Result")
 Record = TypeVar("Record", bound=tuple[Any, ...])
@@ -69,6 +70,8 @@ class GroupSlices(NamedTuple):
         return self.sum(first * second)
 
     def how_many(self, is_counted: Bools) -> Floats:
+        if len(self.starts) == 1:
+            return np.array([np.count_nonzero(is_counted)], float)
         return self.sum(is_counted.astype(float))
 
     def min(self, values: Floats) -> Floats:
@@ -187,6 +190,15 @@ class Rows(NamedTuple):
 
     def of_groups(self, wanted: Bools) -> "Rows":
         return self if wanted.all() else self.view(lambda block: block.where(block.slices.per_row(wanted)))
+
+    def thinned(self, shares: Floats) -> "Rows":
+        """About this share of each group's rows: a fixed choice, which follows no pattern in the file."""
+
+        def thin(block: Block) -> Block:
+            scrambled = (block.row_places() & 0xFFFFFFFF) * GOLDEN_RATIO
+            return block.where(scrambled - np.floor(scrambled) < block.slices.per_row(shares))
+
+        return self.view(thin)
 
     def renumbered(self, numbers: Ints, group_count: int) -> "Rows":
         """With each group under its entry in `numbers`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import product
 
 from slr_cli.arrays import ignoring_float_errors
@@ -50,6 +51,7 @@ class LoadedFile:
         self.other_selectors: dict[str, str] = {}  # what finds its weights and errors in another file of its kind
         self.weight_name: str | None = None  # if the weights are a plain column
         self.is_computed = False  # something was worked out from its columns
+        self.first_dates: list[list[str]] = []
         self.note = ""
         self.line_word = "line"
         self.delimiter: str | None = None
@@ -63,6 +65,14 @@ class LoadedFile:
     def first_place(self) -> int:
         """The place of its line 0."""
         return self.number << LINE_BITS
+
+    @cached_property
+    def has_dates_in_order(self) -> bool:
+        if not self.first_dates:
+            return False
+        from slr_cli.reading.date_order import are_in_order
+
+        return any(map(are_in_order, self.first_dates))
 
     @contextmanager
     def _failing_alone(self, pair: ColumnPair) -> Iterator[None]:
@@ -78,6 +88,7 @@ class LoadedFile:
         self.other_selectors = {use: term.selector for use, term in reader.others.items()}
         self.weight_name = weights.name if isinstance(weights := reader.others.get("weights"), ChosenColumn) else None
         self.is_computed = reader.computes
+        self.first_dates = reader.table.first_dates
         xs, ys = reader.sides
         self.options.check_column_counts(len(xs), len(ys))
         readers = [PairReader(reader, x, y, self.options, self.first_place) for x, y in product(xs, ys)]

@@ -8,7 +8,7 @@ from slr_cli import wording
 from slr_cli.analysis.extras.base import Extra
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.arrays import Columns, Floats
-from slr_cli.core.checks.assumptions import ALPHA
+from slr_cli.core.checks.patterns import ALPHA
 from slr_cli.core.distributions import chi_squared_tail
 from slr_cli.core.rows import Block
 from slr_cli.document import Addition, Overview, OverviewColumn, Paragraph

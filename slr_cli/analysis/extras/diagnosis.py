@@ -10,8 +10,8 @@ from slr_cli.analysis.extras.base import Extra
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.arrays import Columns
 from slr_cli.core.checks import diagnostics
-from slr_cli.core.checks.assumptions import ALPHA, ONE_SIDED_Z, TWO_SIDED_Z, is_series
 from slr_cli.core.checks.influence import most_influential
+from slr_cli.core.checks.patterns import ALPHA, ONE_SIDED_Z, TWO_SIDED_Z, is_series
 from slr_cli.core.distributions import f_tail
 from slr_cli.document import Addition, Overview, OverviewColumn, Paragraph, Section, Table
 from slr_cli.fields import P_VALUE, numbers
@@ -68,6 +68,8 @@ def _serial_verdict(analysis: Analysis, statistic: float) -> str:
     [z] = diagnostics.durbin_watson_z(np.array([statistic]), analysis.fit.n, analysis.fit.df)
     if math.isnan(z):
         return UNTESTED
+    if cycle := next((name for name, applies in analysis.findings.cycles.items() if applies[0]), None):
+        return f"the rows follow the {cycle}"
     if analysis.findings.patterns.autocorrelation[0]:
         return "neighbouring rows miss alike"
     if z > ONE_SIDED_Z:
@@ -83,6 +85,7 @@ def _tests(analysis: Analysis, fit: FitRecord) -> Section:
         values["lack_of_fit_p"],
         "the line suits the mean at each x",
         "the means at each x stray from the line",
+        bool(patterns.lack_of_fit[0]),
     )
     rows = [
         _test_row("Curvature", values["curvature_p"], "no sign of a bend", "the points bend", is_bent),

@@ -1,14 +1,12 @@
 """Tests of what a least-squares line assumes, from the sums of the residual pass."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from slr_cli.arrays import Floats
 from slr_cli.core.distributions import chi_squared_tail_1, chi_squared_tail_2, f_tail
 from slr_cli.core.fit import Sample, ScaledFit, sorted_by_x
 from slr_cli.core.residuals import standardized
-from slr_cli.core.rows import Block, filled
+from slr_cli.core.rows import Block
 
 
 def _noise(fit: ScaledFit) -> Floats:
@@ -16,13 +14,24 @@ def _noise(fit: ScaledFit) -> Floats:
     return np.where((fit.ss_residual > 0) & (fit.df > 0), fit.ss_residual, np.nan)
 
 
+def _bend_spread(fit: ScaledFit) -> Floats:
+    """What is left of Σ w dx⁴ after dx² is regressed on the line's terms."""
+    sums, line = fit.sums, fit.line
+    left = sums.dx_fourths - line.sxx**2 * line.center_leverage - sums.dx_cubes**2 / line.sxx
+    return np.where((left > 1e-10 * sums.dx_fourths) & (fit.df > 1), left, np.nan)
+
+
 def curvature_share(fit: ScaledFit) -> Floats:
     """The share of the residual sum of squares that an added x² would explain."""
-    sums, line = fit.sums, fit.line
-    # What is left of dx² after its own regression on the line's terms.
-    new = sums.dx_fourths - line.sxx**2 * line.center_leverage - sums.dx_cubes**2 / line.sxx
-    share = sums.residuals_by_dx_squared**2 / new / _noise(fit)
-    return np.where((new > 1e-10 * sums.dx_fourths) & (fit.df > 1), np.minimum(share, 1), np.nan)
+    return np.minimum(fit.sums.residuals_by_dx_squared**2 / _bend_spread(fit) / _noise(fit), 1)
+
+
+def end_slopes(fit: ScaledFit) -> Floats:
+    """Those of that parabola at the lowest and the highest x."""
+    dx = np.array([fit.moments.x_min, fit.moments.x_max]) - fit.line.center
+    bend = fit.sums.residuals_by_dx_squared / _bend_spread(fit)
+    slopes: Floats = fit.line.slope + bend * (2 * dx - fit.sums.dx_cubes / fit.line.sxx)
+    return slopes
 
 
 def curvature_p(share: Floats, df: Floats) -> Floats:
@@ -54,60 +63,12 @@ def durbin_watson_z(statistic: Floats, n: Floats, df: Floats) -> Floats:
     return (2 * (n - 1) / df - statistic) / np.sqrt(4 / (n + 3))
 
 
-class _Repeats(NamedTuple):
-    """Pure error over rows in order of x. The first and last x may go on in the neighbouring blocks."""
-
-    levels: Floats
-    pure_error: Floats
-    first_x: Floats
-    first_weight: Floats
-    first_mean: Floats
-    last_x: Floats
-    last_weight: Floats
-    last_mean: Floats
-
-    @staticmethod
-    def of(block: Block, residuals: Floats) -> "_Repeats":
-        is_new = np.concatenate(([True], block.x[1:] != block.x[:-1]))
-        is_new[block.slices.starts] = True
-        level = is_new.cumsum() - 1
-        weight = np.bincount(level, block.weights).astype(float)
-        mean = np.bincount(level, block.weigh(residuals)) / weight
-        slices = block.slices
-        first, last = level[slices.starts], level[slices.lasts]
-        return _Repeats(
-            levels=last - first + 1.0,
-            pure_error=slices.sum(block.weigh((residuals - mean[level]) ** 2)),
-            first_x=block.x[slices.starts],
-            first_weight=weight[first],
-            first_mean=mean[first],
-            last_x=block.x[slices.lasts],
-            last_weight=weight[last],
-            last_mean=mean[last],
-        )
-
-    def merge(self, later: "_Repeats") -> "_Repeats":
-        goes_on = self.last_x == later.first_x
-        carried = np.where(goes_on, self.last_weight, 0)
-        share, gap = carried / (carried + later.first_weight), self.last_mean - later.first_mean
-        is_one_level = later.levels == 1
-        return later._replace(
-            levels=self.levels + later.levels - np.where(goes_on, 1, 0),
-            pure_error=self.pure_error + later.pure_error + share * later.first_weight * gap**2,
-            last_weight=later.last_weight + np.where(is_one_level, carried, 0),
-            last_mean=later.last_mean + np.where(is_one_level, share * gap, 0),
-        )
-
-
 def lack_of_fit_p(sample: Sample, fit: ScaledFit) -> Floats:
     """The F test of the line against a separate mean at each x."""
-    rows_in_x_order = sorted_by_x(sample, fit, np.ones(len(fit.n), bool), keeps_ties=False)
-    empty = filled(_Repeats, 0, last_x=np.nan)
-    repeats = rows_in_x_order.total(lambda block: _Repeats.of(block, fit.line.residuals(block)), empty)
-    lack_df, pure_df = repeats.levels - fit.parameter_count, fit.n - repeats.levels
-    lack = np.maximum(_noise(fit) - repeats.pure_error, 0)
-    pure_error = np.where(repeats.pure_error > 1e-20 * lack, repeats.pure_error, np.nan)
-    return f_tail((lack / lack_df) / (pure_error / pure_df), lack_df, pure_df)
+    from slr_cli.core.checks.replicates import replicates_of
+
+    found = replicates_of(sorted_by_x(sample, fit, np.ones(len(fit.n), bool), keeps_ties=False), fit)
+    return found.lack_p(np.where(_noise(fit) > 0, found.lack, np.nan), fit.parameter_count)
 
 
 def f_statistic(fit: ScaledFit) -> Floats:

@@ -68,7 +68,7 @@ def _in_time_order(sample: Sample, fit: ScaledFit) -> Rows:
 
 
 def ar1(sample: Sample, fit: ScaledFit) -> UncertaintyOf:
-    lagged_products = residual_sums(_in_time_order(sample, fit), fit.line).lagged_products
+    lagged_products = residual_sums(_in_time_order(sample, fit), fit.line, fit.moments).lagged_products
     rho = np.where(fit.is_exact, 0, np.maximum(lagged_products / fit.ss_residual, 0))
     df = independent_rows(fit.n, rho) - fit.parameter_count
     return from_variance(fit, np.where(df >= 1, fit.ss_residual / df, np.nan), df, np.sqrt(fit.residual_variance))

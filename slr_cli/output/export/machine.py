@@ -37,7 +37,7 @@ def _json_lines(results: Results) -> Iterator[bytes]:
         batch = slice(start, start + BATCH)
         records = plain_records(results, batch)
         for record, warnings in zip(records, results.warnings[batch], strict=True):
-            record["warnings"] = [warning._asdict() for warning in warnings]
+            record["warnings"] = [{"code": each.code, "message": each.message, "line": each.line} for each in warnings]
             record |= {name: record.pop(name) for name in LAST if name in record}
         yield "".join(json.dumps(record, allow_nan=False) + "\n" for record in records).encode()
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from slr_cli import wording
 from slr_cli.document import MetricsColumn, Paragraph, Section, Table
+from slr_cli.output.remarks import warning_lines
 from slr_cli.output.screen.answers import answer_sections
 from slr_cli.output.screen.headings import equation, left_out, solved_for_y
 from slr_cli.output.screen.layout import shortened
@@ -92,5 +93,5 @@ def fit_sections(results: Results) -> list[Section]:
         *([_coefficients(fit, results), _metrics(fit, results)] if results.has_metrics else []),
         *(section for addition in results.additions for section in addition.sections),
         *answer_sections(results, [0]),
-        [Paragraph(f"Warning: {warning.message}", "warning") for warning in results.warnings[0]],
+        [Paragraph(f"Warning: {line}", "warning") for line in warning_lines(results)],
     ]
