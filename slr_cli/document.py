@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 class Paragraph(NamedTuple):
     text: str
-    style: Literal["", "title", "heading", "note", "warning"] = ""
+    style: Literal["", "title", "heading", "note", "warning", "code"] = ""
     indent: int = 0
 
 

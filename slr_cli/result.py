@@ -73,6 +73,22 @@ class FitRecord(NamedTuple):
         return self.y_axis.term(name or self.values["y"])
 
 
+class Verdict(NamedTuple):
+    """On one --require."""
+
+    requirement: str
+    failures: list[str]  # a line for each fit and question for which it does not hold
+
+
+class Provenance(NamedTuple):
+    """How a report came about, for whoever is handed it."""
+
+    title: str | None
+    command: str
+    exclusions: list[str]  # the flags that left rows out
+    verdicts: list[Verdict]
+
+
 class Results(NamedTuple):
     fields: Fields
     columns: Columns  # each with an entry per fit
@@ -86,6 +102,9 @@ class Results(NamedTuple):
     titles: list[str]  # what tells each fit from the others
     has_metrics: bool  # a saved model has none
     varying: str | None = None  # "x" or "y", if there is a fit for each of several columns
+    x_unit: wording.Unit = wording.Unit()  # if all the fits share it
+    y_unit: wording.Unit = wording.Unit()
+    has_given_time_unit: bool = False
     replicates: int = 1  # the readings whose mean the answers' intervals are for
     notes: Sequence[str] = ()  # for each fit, what was decided in reading its file
     excluded_count: int = 0  # of the rows of all the tables

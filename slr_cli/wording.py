@@ -3,12 +3,33 @@
 import math
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 MOST_NAMES_LISTED = 12
 UNDEFINED = "n/a"
 DIGITS = 6
 # Control characters, those that reverse the direction of text, and those that XML cannot hold.
 UNSAFE = r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+
+
+class Unit(NamedTuple):
+    """What a column's values are counted in, as far as its file says."""
+
+    currency: str = ""
+    suffix: str = ""
+    factor: float = 1  # from a value to what its cell shows, as 100 for percent
+
+    def amount(self, value: float, digits: int = 3) -> str:
+        rounded = float(f"{value * self.factor:.{digits}g}")
+        text = f"{rounded:,.0f}" if 1000 <= rounded < 1e12 else brief(rounded, digits)
+        if self.factor != 1:
+            return f"{text} {'percentage' if self.suffix == '%' else self.suffix} point{'' if text == '1' else 's'}"
+        return f"{self.currency}{text}{self.suffix}" if self.currency else f"{text} {self.suffix}".strip()
+
+    def label(self, name: str) -> str:
+        """The column beside a chart's axis."""
+        unit = "as a fraction" if self.factor != 1 else self.currency + self.suffix
+        return f"{name} ({unit})" if unit and f"({unit})" not in name else name
 
 
 def harmless(text: str) -> str:

@@ -55,8 +55,8 @@ def test_every_flag_is_in_the_reference():
 
 
 def test_every_field_and_warning_is_in_the_reference():
-    source = "".join((ROOT / "slr_cli/analysis" / name).read_text("utf-8") for name in ("warnings.py", "questions.py"))
-    codes = {"".join(found) for found in re.findall(r'FitWarning\(\s*"(\w+)"|"(\w+)": \(', source)}
-    names = {*ALWAYS, *(name for flag in ADDING_FLAGS for name in added_by(flag)), *codes}
-    assert len(codes) == 13
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "slr_cli/analysis").rglob("*.py"))
+    codes = set(re.findall(r'(?:FitWarning\(|_wanted\(|code, patterns = )\s*"(\w+)"', source))
+    names = {*ALWAYS, *(name for flag in ADDING_FLAGS for name in added_by(flag)), *codes, "bias"}
+    assert len(codes) == 17
     assert names - set(re.findall(r"`(\w+)`", REFERENCE)) == set()

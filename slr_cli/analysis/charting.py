@@ -4,22 +4,23 @@ from collections.abc import Callable
 
 import numpy as np
 
+from slr_cli.analysis.chart_curves import curve_of, marks_of
 from slr_cli.analysis.extras import extras_of
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.arrays import Floats, Ints, ignoring_float_errors
-from slr_cli.core.axes import Axis, OffsetValues
-from slr_cli.core.bands import Bands
+from slr_cli.core.axes import Axis
 from slr_cli.core.distributions import NORMAL_DF, t_critical
 from slr_cli.core.folds import TEST, TRAINING
 from slr_cli.core.residuals import standardized
 from slr_cli.core.rows import Block, Rows, pick
 from slr_cli.errors import InputError
-from slr_cli.picture import GRID, Cloud, Curve, FlaggedPoint, Picture, ResidualPanels, Series
+from slr_cli.picture import GRID, Cloud, FlaggedPoint, Picture, ResidualPanels, Series
+from slr_cli.result import Results
 
 MOST_POINTS = 5_000
 MOST_SERIES = 8
 MOST_CURVES = 200
-CURVE_POINTS = 100
+MOST_ERROR_BARS = 500
 
 Points = Callable[[Block], tuple[Floats, Floats, Ints]]  # x, y and each point's series
 
@@ -58,31 +59,53 @@ def _x_positions(analysis: Analysis, x_axis: Axis, working: Floats, fits: Ints) 
     return x_axis.to_chart(analysis.scaling.x.coordinates(working, fits))
 
 
-def _curve(analysis: Analysis, x_axis: Axis, fit: int) -> Curve:
-    model, whole = analysis.options.model, analysis.whole.moments
-    working = np.linspace(whole.x_min[fit], whole.x_max[fit], CURVE_POINTS)
-    x = analysis.scaling.x.coordinates(working, np.array([fit]))
-    answer = Bands.of(pick(analysis.estimate.line, [fit]), x_axis, model).predict(OffsetValues(0, x_axis.inverse(x)))
+def _has_panel(analysis: Analysis, kind: str) -> bool:
+    return any(extra.chart_panel == kind for extra in extras_of(analysis.options))
 
-    def height(values: Floats) -> Floats:
-        return model.y_axis.forward(OffsetValues(0, values)).offsets
 
-    return Curve(
-        x=x_axis.to_chart(x),
-        y=height(answer.value),
-        low=height(answer.low),
-        high=height(answer.high),
-        mean_low=height(answer.mean_low),
-        mean_high=height(answer.mean_high),
+def _deviations(analysis: Analysis) -> Cloud | None:
+    if not _has_panel(analysis, "deviations"):
+        return None
+    from slr_cli.analysis.extras.calibration import deviations_percent
+
+    def deviations(block: Block) -> Floats:
+        return deviations_percent(analysis, analysis.fit.line, block)
+
+    def points(block: Block) -> tuple[Floats, Floats, Ints]:
+        return (
+            analysis.whole.x_values(block.x, block.slices.row_groups()),
+            deviations(block),
+            np.zeros(len(block.x), int),
+        )
+
+    rows = analysis.training.rows.of_groups(analysis.is_ok).view(
+        lambda block: block.where(~np.isnan(deviations(block)))
     )
+    total = float(rows.sums(lambda block: [np.ones(len(block.x))], 1).sum())
+    return _clouds(rows, points, total, 1)[0] if total else None
+
+
+def _with_errors(analysis: Analysis, clouds: list[Cloud], rows: Rows, points: Points) -> list[Cloud]:
+    """Each cloud must have all its points."""
+
+    def errors(block: Block) -> Floats:
+        groups, scaling = block.slices.row_groups(), analysis.scaling
+        y_errors = np.ldexp(
+            np.sqrt(scaling.unit_variance[groups] / np.asarray(block.weights)), scaling.y.exponent[groups]
+        )
+        x_errors = y_errors * np.nan if block.x_errors is None else np.ldexp(block.x_errors, scaling.x.exponent[groups])
+        return np.array([x_errors, y_errors, points(block)[2]])
+
+    x_errors, y_errors, numbers = np.hstack(list(rows.map(errors)))
+    return [
+        cloud._replace(x_errors=x_errors[numbers == at], y_errors=y_errors[numbers == at])
+        for at, cloud in enumerate(clouds)
+    ]
 
 
 def _residual_panels(analysis: Analysis, x_axis: Axis) -> ResidualPanels | None:
     fit, is_ok = analysis.fit, analysis.is_ok
-    if (
-        not any(extra.chart_panel == "residuals" for extra in extras_of(analysis.options))
-        or not fit.ss_residual[is_ok].any()
-    ):
+    if not _has_panel(analysis, "residuals") or not fit.ss_residual[is_ok].any():
         return None
     rows, total = analysis.training.rows.of_groups(is_ok), float(fit.n[is_ok].sum())
     spread = np.sqrt(fit.residual_variance)
@@ -118,9 +141,14 @@ def _series(analysis: Analysis, x_axis: Axis, fits: Ints) -> list[Series]:
         x, y = _x_positions(analysis, x_axis, block.x, groups), analysis.scaling.y.coordinates(block.y, groups)
         return x, y, np.broadcast_to(clouds, len(x))
 
-    whole = analysis.whole
-    clouds = _clouds(whole.rows.of_groups(is_ok), points, whole.moments.n[fits].sum(), 2 * len(titles))
-    return [Series(title, clouds[2 * at + TRAINING], clouds[2 * at + TEST]) for at, title in enumerate(titles)]
+    rows, total = analysis.whole.rows.of_groups(is_ok), analysis.whole.moments.n[fits].sum()
+    clouds = _clouds(rows, points, total, 2 * len(titles))
+    if analysis.options.model.has_known_errors and total <= MOST_ERROR_BARS:
+        clouds = _with_errors(analysis, clouds, rows, points)
+    slopes = analysis.estimate.line.slope[fits].tolist() if len(titles) == len(fits) else [None]
+    return [
+        Series(title, clouds[2 * at + TRAINING], clouds[2 * at + TEST], slopes[at]) for at, title in enumerate(titles)
+    ]
 
 
 def _flagged(analysis: Analysis, x_axis: Axis) -> list[FlaggedPoint]:
@@ -136,7 +164,7 @@ def _flagged(analysis: Analysis, x_axis: Axis) -> list[FlaggedPoint]:
 
 
 @ignoring_float_errors
-def picture_of(analysis: Analysis) -> Picture:
+def picture_of(analysis: Analysis, results: Results) -> Picture:
     """What a chart shows of the fits that did not fail."""
     fits, whole = np.flatnonzero(analysis.is_ok), analysis.whole.moments
     x_axis, *others = dict.fromkeys(analysis.lines.x_axes[fit] for fit in fits.tolist())
@@ -149,11 +177,16 @@ def picture_of(analysis: Analysis) -> Picture:
         raise InputError(
             "x differs only in its last digits, too little for a chart's axis; subtract a constant from it"
         )
+    marks = [marks_of(results, fit, curve) for curve, fit in enumerate(fits[:MOST_CURVES].tolist())]
     return Picture(
+        title=analysis.options.title,
         x_axis=x_axis,
         y_axis=analysis.options.model.y_axis,
         series=_series(analysis, x_axis, fits),
-        curves=[_curve(analysis, x_axis, fit) for fit in fits[:MOST_CURVES]],
+        curves=[curve_of(analysis, fit, own) for fit, own in zip(fits.tolist(), marks, strict=False)],
+        marks=[mark for own in marks for mark in own],
+        deviations=_deviations(analysis),
+        shows_identity=analysis.estimator.compares_methods and x_axis is analysis.options.model.y_axis,
         flagged=_flagged(analysis, x_axis),
         panels=_residual_panels(analysis, x_axis),
     )

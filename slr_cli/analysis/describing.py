@@ -18,6 +18,7 @@ from slr_cli.reading.formats.source import FileSource
 from slr_cli.reading.reader import Reader, open_table
 from slr_cli.reading.rows.classify import ParsedBlock, Purpose, RowClassifier
 from slr_cli.reading.rows.stray_cells import explain
+from slr_cli.reading.table.names import columns_of
 from slr_cli.reading.table.search import find_table
 from slr_cli.reading.table.selection import ColumnSelection
 from slr_cli.reading.terms import ChosenColumn
@@ -130,6 +131,15 @@ def column_names(path: str, sheet: str | None) -> list[str]:
     options = ReadOptions(sheet=sheet)
     with FileSource(path).grids(options, Progress()) as grids:
         return [name for name in find_table(grids, ColumnSelection(), options).layout.names if name]
+
+
+def are_columns(selectors: list[str], path: str, options: ReadOptions) -> bool:
+    try:
+        with FileSource(path).grids(options, Progress()) as grids:
+            header = find_table(grids, ColumnSelection(), options).layout.names
+    except InputError:
+        return False
+    return all(columns_of(selector, header) for selector in selectors)
 
 
 def sheet_names(path: str) -> list[str]:

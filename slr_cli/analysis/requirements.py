@@ -18,7 +18,7 @@ from slr_cli.reading.values.literals import Literals
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import Style
 from slr_cli.reading.values.units import DIVISORS
-from slr_cli.result import Results
+from slr_cli.result import Results, Verdict
 
 MOST_NAMED = 20
 BOOLEANS = {"false": "0", "true": "1"}
@@ -82,13 +82,12 @@ class Requirement:
         return holds
 
 
-def unmet(results: Results, lines: FittedLines, requirements: Sequence[Requirement]) -> list[str]:
-    """A line for each fit and question for which a requirement does not hold."""
-    flat, failures = results.flattened(), []
+def verdicts(results: Results, lines: FittedLines, requirements: Sequence[Requirement]) -> list[Verdict]:
+    flat, found_verdicts = results.flattened(), []
     for requirement in requirements:
-        text, name = requirement.text, requirement.field
+        text, name, failures = requirement.text, requirement.field, []
         values = flat.column(name, requirement.field_type)
-        applies = results.is_ok[flat.fits] & flat.is_asked.get(name, True)
+        applies = results.is_ok[flat.fits] & flat.is_asked.get(name, np.diff(flat.fits, prepend=-1) > 0)
         failed = np.flatnonzero(applies & ~requirement.holds(values, flat.fits, lines, results.is_ok))
         named = failed[:MOST_NAMED]
         found = plain_values(requirement.field_type, values[named], flat.holds_instants[named])
@@ -98,4 +97,5 @@ def unmet(results: Results, lines: FittedLines, requirements: Sequence[Requireme
             failures.append(f"{results.titles[flat.fits[row]]}: {text} does not hold: {name} is {value}")
         if len(failed) > MOST_NAMED:
             failures.append(f"{text} fails {len(failed) - MOST_NAMED:,} more times")
-    return failures
+        found_verdicts.append(Verdict(text, failures))
+    return found_verdicts

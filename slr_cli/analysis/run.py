@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -22,9 +22,11 @@ from slr_cli.core.checks.patterns import Setting
 from slr_cli.core.estimators import estimator_of
 from slr_cli.core.estimators.least_squares import fit_least_squares
 from slr_cli.data.dataset import Dataset, load_dataset
+from slr_cli.data.variable import Variable
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.progress import Progress
 from slr_cli.result import Results
+from slr_cli.wording import Unit
 
 if TYPE_CHECKING:
     from slr_cli.analysis.extras.base import Extra
@@ -68,6 +70,11 @@ def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysi
     )
 
 
+def _shared_unit(variables: Iterable[Variable]) -> Unit:
+    units = {variable.unit for variable in variables}
+    return units.pop() if len(units) == 1 else Unit()
+
+
 def _results(analysis: Analysis, questions: Questions, extras: Sequence[Extra]) -> Results:
     groups, line, estimator = analysis.data.groups, analysis.estimate.line, analysis.estimator
     ahead = None
@@ -93,9 +100,13 @@ def _results(analysis: Analysis, questions: Questions, extras: Sequence[Extra]) 
         for fit, warning in extra.warnings(analysis, table.columns):
             warnings[fit].append(warning)
     table.add(fields.EXCLUSIONS, {"n_excluded": analysis.data.excluded_counts()})
+    pairs = [pair for file in analysis.data.files for pair in file.pairs if not pair.error]
     held_out = analysis.whole.moments.n - analysis.fit.n
     results = table.results(analysis.lines, estimator, predictions, solutions, warnings, analysis.data.titles)._replace(
         has_metrics=True,
+        x_unit=_shared_unit(pair.x for pair in pairs),
+        y_unit=_shared_unit(pair.y for pair in pairs),
+        has_given_time_unit=analysis.options.per is not None,
         replicates=questions.replicates,
         varying=analysis.data.varying,
         notes=["; ".join(dict.fromkeys(file.note for file, _, _ in each.shares if file.note)) for each in groups],

@@ -14,20 +14,20 @@ from slr_cli.options.fit_options import FitOptions
 from slr_cli.output.export.files import Outputs
 from slr_cli.paths import STDOUT, extension
 from slr_cli.progress import Progress
-from slr_cli.result import Results
+from slr_cli.result import Results, Verdict
 
 if TYPE_CHECKING:
     from slr_cli.picture import Picture
     from slr_cli.row_table import RowTable
 
 
-def _requirement_check(options: FitOptions) -> Callable[[Results, FittedLines], list[str]]:
+def _requirement_check(options: FitOptions) -> Callable[[Results, FittedLines], list[Verdict]]:
     """Reads the requirements now, so that a mistake in one is found before the data are read."""
     if not options.require:
         return lambda results, lines: []
-    from slr_cli.analysis.requirements import Requirement, unmet
+    from slr_cli.analysis.requirements import Requirement, verdicts
 
-    return partial(unmet, requirements=[Requirement(text, options) for text in options.require])
+    return partial(verdicts, requirements=[Requirement(text, options) for text in options.require])
 
 
 class FitRun:
@@ -40,7 +40,8 @@ class FitRun:
         paths = list(options.output_paths.values())
         outputs = stack.enter_context(Outputs(paths, options.input_paths, prints_rows=options.residuals == STDOUT))
         self.analysis, self.results = analyse(options, stack, progress)
-        self.unmet = check_requirements(self.results, self.analysis.lines)  # a line for each that does not hold
+        self._verdicts = check_requirements(self.results, self.analysis.lines)
+        self.unmet = [line for verdict in self._verdicts for line in verdict.failures]
         self.screen_picture: Picture | None = None
         self.notes: list[str] = []  # about the files
         if self.results.is_ok.any():
@@ -58,21 +59,23 @@ class FitRun:
         from slr_cli.analysis.charting import picture_of
 
         self._progress.begin("Drawing")
-        return picture_of(self.analysis)
+        return picture_of(self.analysis, self.results)
 
     def _write_report(self, path: str, outputs: Outputs) -> None:
-        picture = self._picture
+        from slr_cli.analysis.reporting import listed_rows, provenance_of
+
+        picture, provenance = self._picture, provenance_of(self.options, self._verdicts)
         if extension(path) == "xlsx":
             from slr_cli.output.export.workbook_report import write_report
 
             with outputs.open(path) as file:
                 rows = None if self.results.varying else partial(self.rows, self._progress)
-                write_report(file, self.results, picture, rows)
+                write_report(file, self.results, picture, provenance, rows)
         else:
             from slr_cli.output.export.page import page
 
             with outputs.open(path) as file:
-                file.write(page(self.results, picture))
+                file.write(page(self.results, picture, provenance, listed_rows(self.analysis, self.results)))
 
     def _write_files(self, outputs: Outputs) -> None:
         paths = self.options.output_paths

@@ -35,12 +35,31 @@ def _click_option(keyword: str, flag: Flag) -> click.Option:
 
 
 class Command(click.Command):
-    def __init__(self, *arguments: Any, options_type: type[Options], **settings: Any) -> None:
+    def __init__(self, *arguments: Any, options_type: type[Options], brief: dict[str, str], **settings: Any) -> None:
+        """`brief` has the common flags, each with a few words, for -h."""
         super().__init__(*arguments, **settings)
+        self.context_settings["help_option_names"] = ["--help"]
+        self.brief = brief
+        self.params.append(
+            click.Option(
+                ["-h"], is_flag=True, is_eager=True, expose_value=False, hidden=True, callback=self._show_brief
+            )
+        )
         self.groups: dict[str, list[click.Option]] = {title: [] for title in GROUPS}
         for keyword, flag in options_type.flags():
             self.groups[flag.group].append(_click_option(keyword, flag))
         self.params += [option for options in self.groups.values() for option in options]
+
+    def _show_brief(self, ctx: click.Context, _: click.Parameter, is_asked: bool) -> None:
+        if is_asked and not ctx.resilient_parsing:
+            formatter = ctx.make_formatter()
+            self.format_usage(ctx, formatter)
+            with formatter.section(str(self.short_help).removesuffix(".")):
+                formatter.write_dl(list(self.brief.items()))
+            formatter.write_paragraph()
+            formatter.write_text(f"'{ctx.command_path} --help' has every flag, and examples.")
+            click.echo(formatter.getvalue(), nl=False)
+            ctx.exit()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # click would keep only the last of a repeated flag.

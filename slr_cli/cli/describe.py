@@ -14,8 +14,18 @@ Examples:
   slr describe report.xlsx --sheet 'Annual data' --na 999
 """
 
+BRIEF = {
+    "--sheet NAME": "The sheet of a workbook.",
+    "--decimal C": "The decimal mark, where a file reads two ways.",
+    "--date-format FMT": "The format of dates, as in '%d/%m/%Y'.",
+    "--na TEXT": "Another mark for a missing value.",
+    "--exclude LINES": "Read as if these lines were absent.",
+}
 
-@click.command(cls=Command, options_type=ReadOptions, epilog=EXAMPLES, short_help="Show a file as slr reads it.")
+
+@click.command(
+    cls=Command, options_type=ReadOptions, brief=BRIEF, epilog=EXAMPLES, short_help="Show a file as slr reads it."
+)
 @click.argument("file", required=False, type=PATH)
 def describe(file: str | None, **flags: Any) -> None:
     """Show where the table lies in FILE, and each column's kind, counts, mean, variance and range."""

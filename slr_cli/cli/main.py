@@ -1,5 +1,7 @@
 """The command group, and the one place where errors become exit codes."""
 
+import os
+import shlex
 import signal
 from collections.abc import Sequence
 from importlib import import_module
@@ -28,6 +30,14 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args and not ctx.resilient_parsing else "fit"
+        if first not in COMMANDS and (
+            os.path.isfile(first) or "." in first or first in ("-", "-x", "-y", "--x", "--y")
+        ):
+            raise UsageError(f"a command comes first; did you mean: {shlex.join(['slr', 'fit', *args])}")
+        return super().parse_args(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"slr_cli.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None

@@ -17,8 +17,18 @@ Examples:
   slr predict curve.json readings.csv --inverse --y absorbance
 """
 
+BRIEF = {
+    "--at X, --solve Y": "Ask the model, in place of a FILE.",
+    "-x COL": "The column of x, if it has another name.",
+    "--inverse": "Read y, and solve for x.",
+    "--replicates M": "Each reading is the mean of M.",
+    "-o FILE": "Write the rows to a .csv or .xlsx file.",
+}
 
-@click.command(cls=Command, options_type=PredictOptions, epilog=EXAMPLES, short_help="Apply a saved fit to new rows.")
+
+@click.command(
+    cls=Command, options_type=PredictOptions, brief=BRIEF, epilog=EXAMPLES, short_help="Apply a saved fit to new rows."
+)
 @click.argument("model", type=PATH)
 @click.argument("file", required=False, type=PATH)
 def predict(model: str, **flags: Any) -> int:

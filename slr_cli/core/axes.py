@@ -83,6 +83,10 @@ class Axis:
     def write(self, value: float, digits: int = wording.DIGITS) -> str:
         return wording.brief(value, digits)
 
+    def write_roughly(self, value: float, width: float) -> str:
+        """With no more detail than a value that is known to within this width deserves."""
+        return self.write(value, wording.digits_to_show(value, width, 3))
+
     def write_interval(self, low: float, high: float, digits: int = wording.DIGITS) -> str:
         return wording.interval(low, high, digits)
 
@@ -139,6 +143,16 @@ class DateAxis(Axis):
 
     def write(self, value: float, digits: int = wording.DIGITS) -> str:
         return instants.to_words(value) if math.isfinite(value) else wording.UNDEFINED
+
+    def write_roughly(self, value: float, width: float) -> str:
+        text = self.write(value)
+        return (
+            text[: len("2000-01-01")]
+            if width > 4 * DAY
+            else text[: len("2000-01-01 00:00")]
+            if width > DAY / 24
+            else text
+        )
 
     def write_interval(self, low: float, high: float, digits: int = wording.DIGITS) -> str:
         if math.isnan(low) or math.isnan(high):

@@ -77,7 +77,8 @@ class PairReader:
         self.reader, self.x, self.y, self.options, self.first_place = reader, x, y, options, first_place
         self.model = options.model
         self.pair = ColumnPair(
-            Variable.of(x, axis_for(x.style, options.per, self.model.x_axis)), Variable.of(y, self.model.y_axis)
+            Variable.of(x, axis_for(x.style, options.per, self.model.x_axis), reader.table),
+            Variable.of(y, self.model.y_axis, reader.table),
         )
 
     def check_columns(self) -> None:
@@ -88,7 +89,7 @@ class PairReader:
             if (axis := axis_for(term.style)).is_time:
                 raise InputError(f"{quoted(term.name)} holds {axis.holds}, which can only be --x")
         if x_axis.is_time and (self.options.calibration or not ESTIMATORS[self.model.method].takes_time):
-            method = "--calibration" if self.options.calibration else f"a {ESTIMATORS[self.model.method].title} line"
+            method = "--calibration" if self.options.calibration else f"--method {self.model.method}"
             raise InputError(f"{method} needs a measurement as x, but {quoted(self.x.name)} holds {x_axis.holds}")
         for option, term in ("x_error", self.x), ("y_error", self.y):
             self._check_error_unit(option, term)

@@ -4,7 +4,7 @@ import dataclasses
 import math
 import operator
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from slr_cli.errors import UsageError
@@ -143,6 +143,15 @@ class Options:
             if is_given:
                 self.given.add(name)
         self.check()
+
+    def as_arguments(self, keywords: Container[str] | None = None) -> list[str]:
+        """The flags that were given, or those of them with these keywords, as on a command line."""
+        arguments: list[str] = []
+        for keyword, flag in self.flags():
+            if (name := flag_name(keyword)) in self.given and (keywords is None or keyword in keywords):
+                for value in getattr(self, keyword) if flag.is_repeatable else [getattr(self, keyword)]:
+                    arguments += [name, str(value)] if flag.metavar else [name]
+        return arguments
 
     def check(self) -> None:
         """Raises a UsageError if the options have no meaning together."""

@@ -169,6 +169,7 @@ class FitOptions(QuestionOptions):
         "FILE|-", "Write the rows with their residuals, as .csv or .xlsx.", ROW_EXTENSIONS
     )
     report: "Path | None" = output_file("FILE", "Write an .html page or an .xlsx workbook.", ("html", "htm", "xlsx"))
+    title: str | None = option("Output", "TEXT", "A title for the chart and the report.")
     save: "Path | None" = output_file("FILE", "Save the model for slr predict.")
 
     @cached_property
@@ -257,6 +258,8 @@ class FitOptions(QuestionOptions):
             raise UsageError(f"--per cannot be used with a {chosen.title} line, whose x is a measurement and not time")
         self._refuse_conflicts()
         self.check_column_counts(len(self.x), len(self.y))
+        if self.title is not None and not (self.plot or self.report):
+            raise UsageError("--title is for a chart or a report; add --plot or --report")
         if self.replicates and not (self.at or self.solve or self.ahead):
             raise UsageError("--replicates changes the intervals of --at and --solve; add one of them")
         if self.replicates and (reason := estimator_of(self.model).why_no_prediction_interval()):

@@ -32,7 +32,7 @@ def _of_one_fit(warnings: list[FitWarning]) -> str:
         return " ".join(each.message for each in warnings)
     lines = sorted(each.line for each in others if each.line)
     return (
-        f"{worst.message} Also at {line_spans(lines)}." if lines else f"{worst.message} Likewise {len(others):,} more."
+        f"{worst.message} Likewise {line_spans(lines)}." if lines else f"{worst.message} Likewise {len(others):,} more."
     )
 
 
@@ -46,10 +46,10 @@ def _of_several_fits(results: Results, code: str, raised: list[_Raised]) -> str:
     count = f"{code} in {len(fits):,} of {results.fit_count:,} fits"
     if code in BY_CHANCE and results.fit_count >= LEAST_FITS_FOR_CHANCE:
         count += f" (chance alone gives about {float(f'{CHANCE * results.fit_count:.2g}'):,g})"
-    named = "; ".join(titles[fit] for fit in fits[:FITS_NAMED]) + ("; …" if len(fits) > FITS_NAMED else "")
-    return (
-        f"{count}, worst first: {named}. {titles[fits[0]]}: {worst}" if len(fits) > 1 else f"{count}. {named}: {worst}"
-    )
+    if len(fits) == 1 or not raised[0].warning.size:
+        return f"{count}, as in {titles[fits[0]]}: {worst}"
+    others = " and ".join(titles[fit] for fit in fits[1:FITS_NAMED])
+    return f"{count}. The worst, ahead of {others}, is {titles[fits[0]]}: {worst}"
 
 
 def warning_lines(results: Results, names_lone_fit: bool = False) -> list[str]:

@@ -23,7 +23,7 @@ def as_flags(keywords):
 
 
 def test_the_keywords_are_the_flags():
-    flags = {each.name for each in command.params} - {"files"}
+    flags = {each.name for each in command.params} - {"files", "h"}
     assert set(inspect.signature(slr_cli.fit).parameters) == flags | {"data"}
 
 

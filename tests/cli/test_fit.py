@@ -1,4 +1,5 @@
 import os
+import re
 from itertools import combinations
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 
 from slr_cli import __version__
 from slr_cli.cli.commands import GROUPS
+from slr_cli.cli.main import COMMANDS
 from slr_cli.options.declaration import flag_name
 from slr_cli.options.fit_options import FitOptions
 from tests.helpers import FIVE, XY, exact_line, noisy, process
@@ -28,7 +30,7 @@ OPTIONS = [
     ),
     *(["--format", "csv"], ["--get", "slope_low,rmse"], ["--plot", "-"], ["--residuals", "-"], ["--save", "out.json"]),
     *(["--where", "row()!=20"], ["--transpose"], ["--ahead", "2"], ["--season", "weekday"], ["--y-error", "w"]),
-    *(["--x-error", "0.5"], ["--calibration"], ["--replicates", "3"], ["--method", "deming"]),
+    *(["--x-error", "0.5"], ["--calibration"], ["--replicates", "3"], ["--method", "deming"], ["--title", "Spring"]),
     *(["--report", "out.xlsx"], ["--residuals", "out.csv"]),
 ]
 # These shape other numbers than the ones that --get, --residuals - or a failed gate would show.
@@ -189,3 +191,24 @@ def test_completion_offers_the_columns_of_the_file(slr, shell, position, offered
 
 def test_flags_may_come_before_the_file(slr):
     assert slr("fit", *XY, "--get", "n", slr.write(FIVE)).out == "5\n"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_short_help_is_one_screen_of_real_flags(slr, command):
+    short, full = slr(command, "-h").out, slr(command, "--help").out
+    assert len(short.splitlines()) <= 24 <= len(full.splitlines())
+    assert set(re.findall(r" (--?[a-z-]+)", short)) <= {"--help", *re.findall(r" (--?[a-z-]+)", full)}
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("data.csv -x size", "slr fit data.csv -x size"),
+        ("fit data.csv size price", "slr fit data.csv --x size --y price"),
+        ("fit data.csv price", "slr fit data.csv --y price"),
+        ("fit data.csv -x size -y prize", "did you mean 'price'?"),
+    ],
+)
+def test_first_mistakes_get_what_was_meant(slr, typed, meant):
+    slr.write(FIVE.replace("x,y", "size,price"))
+    assert meant in slr(*typed.split()).err

@@ -6,6 +6,7 @@ from slr_cli import wording
 from slr_cli.analysis.extras.base import Extra
 from slr_cli.analysis.fitting import Analysis
 from slr_cli.arrays import Floats
+from slr_cli.core.distributions import t_critical
 from slr_cli.document import Addition, Paragraph, Section, Table
 from slr_cli.result import FitRecord, Results
 
@@ -92,6 +93,40 @@ class _Steps:
             ]
         }
 
+    def uncertainty(self) -> dict[str, Section]:
+        values, fit, w = self.values, self.analysis.fit, self.w
+        if not fit.df[0] > 0:
+            return {}
+        left, sxx = self._sum(fit.ss_residual, y=2, root_weight=2), self._sum(self.moments.sxx, x=2, root_weight=2)
+        spread = f"Σ{w}(x - mean x)²" if self.model.has_intercept else f"Σ{w}x²"
+        s, slope, slope_se = self._field("residual_se"), self._field("slope"), self._field("slope_se")
+        errors = [
+            self._formula(
+                "s", f"√(Σ{w}e² / (n - {fit.parameter_count[0]:.0f}))", f"√({left} / {fit.df[0]:.0f})", "residual_se"
+            )
+        ]
+        if not self.analysis.estimator.has_classic_errors:
+            errors.append(Paragraph(f"SE(slope) = {slope_se}, by --se {self.model.se_type}", indent=3))
+        else:
+            errors.append(self._formula("SE(slope)", f"s / √{spread}", f"{s} / √{sxx}", "slope_se"))
+            if self.model.has_intercept:
+                symbols = f"s × √(1/{'Σw' if w else 'n'} + (mean x)² / {spread})"
+                numbers = f"{s} × √(1/{self._number(self.weight)} + {self._field('x_mean')}² / {sxx})"
+                errors.append(self._formula("SE(intercept)", symbols, numbers, "intercept_se"))
+        [critical] = t_critical(1 - self.model.level, values["df"]).tolist()
+        limits = f"{self._number(values['slope_low'])} to {self._number(values['slope_high'])}"
+        level, t_limit = wording.percent(self.model.level), self._number(critical)
+        df, p = wording.count(values["df"]), wording.p_is(values["slope_p"])
+        tests = [
+            self._formula("t", "slope / SE(slope)", f"{slope} / {slope_se}", "slope_t"),
+            Paragraph(f"With {df} degrees of freedom, {p}, and {level} of t lies within ±{t_limit}.", indent=3),
+            Paragraph(f"interval = {slope} ± {t_limit} × {slope_se} = {limits}", indent=3),
+        ]
+        return {
+            "The residual standard deviation, and the standard errors": [*errors],
+            "The slope's t and interval": [*tests],
+        }
+
 
 class Explanation(Extra):
     def present(self, analysis: Analysis, results: Results) -> Addition:
@@ -102,6 +137,8 @@ class Explanation(Extra):
             terms.append(f"w is {self.options.weights}")
         terms.append(f"and n is {steps.n:.0f}" if results.held_out is None else f"and n is {steps.n:.0f} training rows")
         sections: list[Section] = [[Paragraph("The working", "title"), Paragraph(", ".join(terms) + ".")]]
-        for number, (name, step) in enumerate((steps.line() | steps.errors() | steps.metrics()).items(), 1):
+        for number, (name, step) in enumerate(
+            (steps.line() | steps.errors() | steps.metrics() | steps.uncertainty()).items(), 1
+        ):
             sections.append([Paragraph(f"{number}. {name}", "heading"), *step])
         return Addition(sections=sections)

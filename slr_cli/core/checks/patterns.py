@@ -109,6 +109,7 @@ def _with_weights(sample: Sample, fit: ScaledFit, found: Patterns) -> Patterns:
     power, bend_p, holds_up = better_weights(sample.excerpt(wanted), sample, fit, found.curvature, ALPHA)
     is_fanned = found.unequal_variance | (power > 0)
     is_bent = np.where(is_few & (power > 0), bend_p < ALPHA, found.curvature | (is_few & (bend_p < ALPHA)))
+    power = np.where(is_bent & ~is_few, 0, power)  # weights would only move the line along the bend
     # The few rows at the highest x then outweigh all others in the test of serial correlation.
     found = found._replace(autocorrelation=found.autocorrelation & ~(is_few & (power > 0)))
     return found._replace(curvature=is_bent, unequal_variance=is_fanned, weight_power=power, favours_weights=holds_up)

@@ -3,12 +3,13 @@
 from slr_cli import wording
 from slr_cli.output.screen.headings import equation
 from slr_cli.output.screen.layout import shortened
+from slr_cli.picture import Series
 from slr_cli.result import Results
 from slr_cli.wording import harmless, plural
 
 # Okabe and Ito's palette, which stays distinct under colour blindness; grey replaces its pale yellow.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999"]
-INK = "#222222"
+INK, ANSWER = "#222222", "#B2182B"
 
 
 def label(text: str, limit: int = 30) -> str:
@@ -17,12 +18,21 @@ def label(text: str, limit: int = 30) -> str:
 
 def axis_names(results: Results) -> tuple[str, str]:
     fit = results.first_fit()
-    return fit.x_axis.label(label(fit.values["x"], 70)), fit.y_axis.label(label(fit.values["y"], 34))
+    x, y = (
+        results.x_unit.label(fit.values["x"]),
+        results.y_unit.label("each column" if results.varying else fit.values["y"]),
+    )
+    return fit.x_axis.label(label(x, 70)), fit.y_axis.label(label(y, 40))
+
+
+def series_name(series: Series) -> str:
+    """In a legend."""
+    return f"{label(series.title, 24)}: slope {wording.brief(series.slope or 0, 3)}"
 
 
 def title(results: Results) -> str:
     fit = results.first_fit()
-    x, y = fit.values["x"], fit.values["y"]
+    x, y = fit.values["x"], "Each column" if results.varying else fit.values["y"]
     if results.is_ok.sum() > 1:
         return f"{label(y)} against {label(x)}"
     return equation(fit, results.model.has_intercept, label(x, 26), label(y, 26))
@@ -30,7 +40,10 @@ def title(results: Results) -> str:
 
 def subtitle(results: Results, curves_drawn: int) -> str:
     values, fits = results.first_fit().values, int(results.is_ok.sum())
-    rows = plural(int(results.columns["n"][results.is_ok].sum()), "row" if results.held_out is None else "training row")
+    rows = plural(
+        int(results.columns["n"][results.is_ok].sum()),
+        "point" if results.varying else "row" if results.held_out is None else "training row",
+    )
     if results.excluded_count:
         rows += f" ({results.excluded_count:,} excluded)"
     if fits > 1:

@@ -7,9 +7,9 @@ import io
 from slr_cli.document import Paragraph, Section, Table
 from slr_cli.output.charts import captions
 from slr_cli.output.charts.figure import write_chart
-from slr_cli.output.screen.results_screen import sections_of
+from slr_cli.output.export.report_sections import report_sections
 from slr_cli.picture import Picture
-from slr_cli.result import Results
+from slr_cli.result import Provenance, Results
 from slr_cli.wording import harmless
 
 TAGS = {"title": "h1", "heading": "h2"}
@@ -22,6 +22,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .8rem; text-align: right; border-bottom: 1px solid #e3e3e3 }
 td { white-space: nowrap } thead th { color: #555 } tbody th, .prose td:last-child { text-align: left }
 .prose td:last-child { white-space: normal; color: #555 } .note { color: #555 }
+.code { font-family: ui-monospace, monospace; font-size: .9rem }
 .warning { background: #fff4e0; border-left: 4px solid #e69f00; padding: .5rem .8rem; margin: .5rem 0 }
 """
 
@@ -43,20 +44,20 @@ def _element(block: Paragraph | Table) -> str:
     return f'<table class="{kind}"><thead><tr>{header}</tr></thead><tbody>\n' + "\n".join(rows) + "\n</tbody></table>"
 
 
-def page(results: Results, picture: Picture) -> bytes:
+def page(results: Results, picture: Picture, provenance: Provenance, rows: Section) -> bytes:
     chart = io.BytesIO()
-    write_chart(chart, "svg", results, picture)
-    title = _text(captions.title(results))
+    write_chart(chart, "svg", results, picture, has_heading=False)
+    title = _text(provenance.title or captions.title(results))
     image = (
         f'<img alt="Chart of {title}" src="data:image/svg+xml;base64,{base64.b64encode(chart.getvalue()).decode()}">'
     )
-    heading, *rest = filter(None, sections_of(results))
-    # Warnings go above the chart, where they cannot be missed.
-    warnings = [each for each in rest if isinstance(each[0], Paragraph) and each[0].style == "warning"]
-    failed: Section = [Paragraph(f"Not fitted: {line}", "warning") for line in results.failures()]
-    above, below = [heading, failed, *warnings], [each for each in rest if each not in warnings]
-    body = ["\n".join(map(_element, section)) for section in above if section]
-    body += [image, *("\n".join(map(_element, section)) for section in below)]
+    sections = report_sections(results, provenance)
+    above, below = sections.opening, filter(None, [*sections.body, rows, sections.origin])
+    body = [
+        *("\n".join(map(_element, each)) for each in above),
+        image,
+        *("\n".join(map(_element, each)) for each in below),
+    ]
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

@@ -38,15 +38,19 @@ class Sheet:
         if len(header) > SHEET_COLUMNS:
             raise OutputError(f"a sheet holds {SHEET_COLUMNS:,} columns, and there are more; write the rows as .csv")
         self.sheet: Any = book.create_sheet(title)
-        self.sheet.freeze_panes = "A2"
         for number, name in enumerate(header, 1):
             self.sheet.column_dimensions[get_column_letter(number)].width = min(max(len(name) + 3, least_width), 50)
-        titles = [self._text(name) for name in header]
-        for cell in titles:
-            cell.font = BOLD
-        self.sheet.append(titles)
+        if header:
+            self.sheet.freeze_panes = "A2"
+            self.append_texts(header, BOLD)
 
-    def _text(self, text: str) -> Any:
+    def append_texts(self, texts: Iterable[str], font: Font) -> None:
+        cells = [*map(self.text_cell, texts)]
+        for cell in cells:
+            cell.font = font
+        self.sheet.append(cells)
+
+    def text_cell(self, text: str) -> Any:
         """A string cell, even if the text starts as a formula does."""
         if len(text) > CELL_CHARACTERS:
             raise OutputError(f"a cell holds {CELL_CHARACTERS:,} characters, and one has more; write the rows as .csv")
@@ -58,17 +62,17 @@ class Sheet:
 
     def _cell(self, value: Any) -> Any:
         if isinstance(value, float):
-            return value if math.isfinite(value) else None if math.isnan(value) else self._text(str(value))
+            return value if math.isfinite(value) else None if math.isnan(value) else self.text_cell(str(value))
         if value is None or value == "":
             return None
         if isinstance(value, date) and (getattr(value, "tzinfo", None) or value.toordinal() < FIRST_DAY.toordinal()):
-            return self._text(value.isoformat())
+            return self.text_cell(value.isoformat())
         if isinstance(value, int | Decimal) and Decimal(f"{value:.15g}") == value and abs(int(value)) < 1e15:
             return value
         return (
             value
             if isinstance(value, date | time | timedelta)
-            else self._text(f"0x{value.hex()}" if isinstance(value, bytes) else str(value))
+            else self.text_cell(f"0x{value.hex()}" if isinstance(value, bytes) else str(value))
         )
 
     def extend(self, rows: Iterable[Iterable[Any]]) -> None:

@@ -44,7 +44,10 @@ class _Answer(NamedTuple):
     @property
     def value(self) -> str:
         value = self.values[self.name]
-        return self.axis.write(value, wording.digits_to_show(value, self.part("mean_high") - self.part("mean_low")))
+        width = self.part("mean_high") - self.part("mean_low")
+        if self.axis.holds_instants:
+            return self.axis.write_roughly(value, width)
+        return self.axis.write(value, wording.digits_to_show(value, width))
 
     def interval(self, prefix: str, digits: int = wording.DIGITS) -> str:
         low, high = self.part(f"{prefix}low"), self.part(f"{prefix}high")
@@ -122,7 +125,7 @@ def _answer_table(answers: list[_Answer], x: str, y: str) -> Section:
     else:
         heading = f"Where {y} reaches {first.question}" if first.is_solution else f"At {x} = {first.question}"
         columns = columns or {"": questions}
-    columns[first.name.capitalize()] = [each.axis.write(each.values[each.name]) for each in answers]
+    columns[first.name.capitalize()] = [each.value for each in answers]
     for at, (prefix, what) in enumerate(_bands(answers, results).items()):
         title = what if at else f"{wording.percent(results.model.level)}: {what}"
         columns[title] = [each.interval(prefix, SHORT_DIGITS) for each in answers]

@@ -9,6 +9,7 @@ from slr_cli.output.remarks import warning_lines
 from slr_cli.output.screen.answers import answer_sections
 from slr_cli.output.screen.headings import equation, left_out, solved_for_y
 from slr_cli.output.screen.layout import shortened
+from slr_cli.output.screen.meaning import slope_in_words
 from slr_cli.result import FitRecord, Results
 from slr_cli.wording import number, plural
 
@@ -26,6 +27,8 @@ def _heading(fit: FitRecord, results: Results) -> Section:
     section: Section = [Paragraph(equation(fit, results.model.has_intercept, *names), "title")]
     if not fit.y_axis.is_linear:
         section.append(Paragraph(f"that is, {solved_for_y(fit)}"))
+    if not math.isnan(fit.values["slope"]):
+        section.append(Paragraph(slope_in_words(fit, results)))
     source, [title] = fit.values["source"], results.titles
     subject = source if title == source else f"{source}, {title}"
     section.append(Paragraph("; ".join([f"{subject}: {_row_counts(fit, results)}", *results.estimator.phrases()])))
@@ -68,22 +71,28 @@ def _metrics(fit: FitRecord, results: Results) -> Section:
     values, model = fit.values, results.model
     y = fit.y_term(shortened(values["y"], 40))
     if model.has_intercept:
-        meaning = f"share of the {'weighted variation' if model.weights else 'variation'} in {y} that the line explains"
+        variation = "weighted variation" if model.weights or model.has_known_errors else "variation"
+        meaning = f"share of the {variation} that the {'fit' if model.season else 'line'} explains"
     else:
-        meaning = "uncentred (about 0), so not comparable with a fit that has an intercept"
-    unseen = "" if math.isnan(values["loo_rmse"]) else f"{number(values['loo_rmse'])} on unseen rows (leave-one-out)"
+        meaning = "uncentred, so not comparable with a usual R²"
+    beside = []
+    if not (model.has_known_errors or math.isnan(values["residual_se"])):
+        beside.append(f"residual SD {number(values['residual_se'], 5)}{' at weight 1' if model.weights else ''}")
+    if not math.isnan(values["loo_rmse"]):
+        beside.append(f"leave-one-out {number(values['loo_rmse'], 5)}")
     columns = [MetricsColumn("Fitted" if results.held_out is None else "Training", prefix="")]
     columns += [addition.metrics for addition in results.additions if addition.metrics]
     prefixes = [column.prefix for column in columns]
     shares = [wording.r_squared(values[f"{prefix}r_squared"], values[f"{prefix}rmse"] == 0) for prefix in prefixes]
     rows = [["R²", *shares, meaning]]
-    for name, remark in ("rmse", unseen), ("mae", ""), ("mse", ""):
+    for name, remark in (
+        ("rmse", "; ".join(beside)),
+        ("mae", "" if fit.y_axis.is_linear else f"these are on the scale of {y}"),
+        ("mse", ""),
+    ):
         rows.append([name.upper(), *(number(values[prefix + name]) for prefix in prefixes), remark])
     header = ["", *(column.title for column in columns), ""] if len(columns) > 1 else []
-    section: Section = [Table(header, rows, ends_in_text=True)]
-    if not fit.y_axis.is_linear:
-        section.append(Paragraph(f"Errors are on the scale of {y}.", "note", 2))
-    return section
+    return [Table(header, rows, ends_in_text=True)]
 
 
 def fit_sections(results: Results) -> list[Section]:

@@ -16,6 +16,7 @@ from slr_cli.wording import harmless
 
 STYLES = {"title": "bold", "heading": "bold", "header": "dim", "note": "dim", "warning": "yellow", "plot": "cyan"}
 PLAIN_SIGNS = {"×": "*", "²": "2", "…": "~", "−": "-", "–": "-", "√": "sqrt", "Σ": "sum", "•": "o", "│": "|"}
+PLAIN_SIGNS |= {"±": "+-", "χ": "chi", "◆": "X", "┬": "+", "═": "=", "║": "I"}
 PLAIN_SIGNS |= {"─": "-", "└": "+", "┤": "|", "\u2800": " "}
 PROGRESS_DELAY = 0.5
 
@@ -73,9 +74,19 @@ def emit(pieces: Iterable[bytes | memoryview]) -> None:
                 rest = rest[sys.stdout.buffer.write(rest) :]
 
 
+def _wrapped(line: str) -> str:
+    """A terminal would break it within a word. For a log, it stays one line."""
+    if not sys.stderr.isatty():
+        return line
+    import textwrap
+
+    width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    return textwrap.fill(line, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+
+
 def print_error(*lines: str) -> None:
     with suppress(OSError):
-        sys.stderr.write(_encodable("".join(f"{harmless(line)}\n" for line in lines), sys.stderr))
+        sys.stderr.write(_encodable("".join(f"{_wrapped(harmless(line))}\n" for line in lines), sys.stderr))
         sys.stderr.flush()
 
 

@@ -35,6 +35,7 @@ class Layout(NamedTuple):
     title_rows: int = 0
     has_row_names: bool = False
     lacks_a_name: bool = False  # the header is one name short, and it is unclear whose
+    units: Sequence[str] = ()  # the cells of a row of units under the header
 
     @property
     def first_column(self) -> int:

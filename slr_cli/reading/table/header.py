@@ -86,6 +86,7 @@ def _candidate(grid: Grid, header: Row | None, below: list[Row], title_rows: int
     has_row_names = is_short and _starts_with_row_names(sample[:SAMPLE_ROWS], is_unbroken=len(sample) == len(rest))
     if is_short:
         column_names = ["", *column_names] if has_row_names else [""] * (len(column_names) + 1)
+    units = [row for row in passed_over if not row_shapes.is_ruling(row, ())]
     layout = Layout(
         header=header,
         names=column_names,
@@ -94,6 +95,7 @@ def _candidate(grid: Grid, header: Row | None, below: list[Row], title_rows: int
         title_rows=title_rows,
         has_row_names=has_row_names,
         lacks_a_name=is_short and not has_row_names,
+        units=next((row.cells for row in units if len(row.cells) == len(column_names)), ()),
     )
     width = len(column_names)
     fits = (len(row.cells) == width or not (grid.is_aligned or _filled_width(row.cells) > width) for row in sample)

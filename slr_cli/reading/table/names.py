@@ -15,6 +15,8 @@ from slr_cli.wording import listing, quoted
 if TYPE_CHECKING:
     from slr_cli.reading.table.arithmetic import Node
 
+LEAST_LIKENESS = 0.6  # of a name, to be offered for a misspelt one
+
 
 @lru_cache(maxsize=4096)
 def loose(name: str) -> str:
@@ -134,7 +136,7 @@ def no_such_column(selector: str, names: list[str], may_be_garbled: bool) -> Inp
 
     from slr_cli.reading.table.arithmetic import Node, parse
 
-    tree, subject = parse(selector), quoted(selector)
+    tree, subject, absent = parse(selector), quoted(selector), selector
     if isinstance(tree, Node):
         absent = next(each for each in tree.selectors if not matching(each, names))
         subject += f", nor {quoted(as_name(absent))} to compute it from"
@@ -142,10 +144,12 @@ def no_such_column(selector: str, names: list[str], may_be_garbled: bool) -> Inp
         subject += f" (nor is it arithmetic: {tree.reason})"
 
     def distance(name: str) -> float:
-        return -SequenceMatcher(None, loose(selector), loose(name)[:200]).ratio()
+        return -SequenceMatcher(None, loose(as_name(absent)), loose(name)[:200]).ratio()
 
     nearest = sorted(filter(None, names), key=distance)
-    if nearest:
+    if nearest and distance(nearest[0]) <= -LEAST_LIKENESS:
+        found = f"; did you mean {quoted(nearest[0])}? The columns are {listing(nearest)}"
+    elif nearest:
         found = f"; the columns are {listing(nearest)}"
     else:
         found = f": the table has no header, so name columns by their position, 1 to {len(names)}"

@@ -83,6 +83,11 @@ class FoundTable(NamedTuple):
     def name(self, position: int) -> str:
         return self.layout.names[position] or f"column {position + 1 - self.layout.first_column}"
 
+    def unit(self, position: int) -> str:
+        """As a row of units gives it, if there is one."""
+        unit = "".join(self.layout.units[position : position + 1]).strip(" -")
+        return unit[1:-1] if unit[:1] + unit[-1:] in ("()", "[]") else unit
+
     def selector(self, position: int) -> str:
         """What picks this column in another file of the same kind."""
         first = self.layout.first_column

@@ -1,16 +1,20 @@
 import base64
+import html
 import os
 import re
 from contextlib import ExitStack
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pytest
 
+from slr_cli import __version__
 from slr_cli.analysis.charting import picture_of
 from slr_cli.analysis.run import analyse
 from slr_cli.options.fit_options import FitOptions
+from slr_cli.output.charts.figure import _figure
 from slr_cli.output.export import sheets
 from slr_cli.progress import Progress
 from tests.helpers import FIVE, XY, noisy, process
@@ -69,8 +73,7 @@ def test_thinning_keeps_every_stray_point(slr):
     data = noisy(30_000)
     data["y"][[5, 20_000]] = 500, -300
     with ExitStack() as stack:
-        analysis, _ = analyse(FitOptions(slr.write(data), x="x", y="y"), stack, Progress())
-        points = picture_of(analysis).series[0].points
+        points = picture_of(*analyse(FitOptions(slr.write(data), x="x", y="y"), stack, Progress())).series[0].points
     assert len(points.x) < 10_000 and points.counts.sum() == 30_000
     assert {(data["x"][5], 500), (data["x"][20_000], -300)} <= set(zip(points.x, points.y, strict=True))
 
@@ -87,7 +90,7 @@ def test_the_workbook_has_numbers_text_and_a_chart(slr):
     assert [*book["Warnings"].values][1][1:3] == ("dropped_rows", 7)
     assert [*book["Rows"].values][1][:4] == pytest.approx((1, 3, 2.6, 0.4))
     assert not any(cell.data_type == "f" for sheet in book for row in sheet.iter_rows() for cell in row)
-    [chart] = book["Fit"]._charts
+    [chart] = book.worksheets[0]._charts
     assert [series.yVal.numRef.f for series in chart.series] == ["'Chart data'!$C$2:$C$6", "'Chart data'!$C$7:$C$8"]
     assert [row[1:] for row in book["Chart data"].values][6:] == [pytest.approx((1, 2.6)), pytest.approx((5, 9.4))]
 
@@ -108,3 +111,44 @@ def test_charts_under_a_notebook(slr):
 def test_dates_at_the_ends_of_the_calendar(slr, far):
     data = {"x": ["2024-01-01", "2024-01-02", "2024-01-04", far], "y": [1, 3, 2, 5]}
     assert far[:10] in slr.screen(data, "--plot", "-", "--report", "out.html", "--diagnose").out
+
+
+def texts_of(slr, content, *flags):
+    slr.screen(content, "--plot", "a.svg", *flags)
+    return set(svg_texts(Path("a.svg").read_text("utf-8")))
+
+
+def test_a_chart_reaches_its_answers(slr):
+    texts = texts_of(slr, FIVE.replace("\n", "\n(s),[m]\n", 1), "--at", 20, "--title", "$1 to $2")
+    assert {"34.9 at 20", "beyond the data", "x (s)", "y (m)", "$1 to $2"} <= texts
+    chart = slr.screen(FIVE, "--at", 20, "--plot", "-").out.splitlines()
+    assert chart[-1] == "◆ 34.9 at 20" and chart[-3].split() == ["5", "10", "15", "20"]
+
+
+def test_what_each_feature_adds_to_a_chart(slr):
+    assert "identity, y = x" in texts_of(slr, FIVE, "--method", "deming")
+    assert "x (log scale)" in texts_of(slr, FIVE + "500,800\n", "--calibration")
+    groups = {"g": list("aaabbb"), "x": [1, 2, 3] * 2, "y": [2, 4, 6, 3, 6, 9]}
+    assert {"a: slope 2", "b: slope 3"} <= {text.strip() for text in texts_of(slr, groups, "--by", "g")}
+
+
+def test_labels_never_overprint(slr):
+    with ExitStack() as stack:
+        analysis, results = analyse(FitOptions(slr.write(FIVE), at=3 + np.arange(6) / 1000), stack, Progress())
+        [axes] = _figure(results, picture_of(analysis, results), has_heading=False).axes
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert len(boxes) > 1 and not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.xlsx"])
+def test_a_report_says_how_it_came_about(slr, name):
+    ran = slr(
+        "fit", slr.write(FIVE + "6,99\n"), "--exclude", 7, "--require", "n>4", "--require", "slope<0", "--report", name
+    )
+    if name == "a.html":
+        said = html.unescape(Path(name).read_text("utf-8"))
+        assert "<th>line 6</th><td>5</td><td>10</td>" in said
+    else:
+        said = " ".join(str(cell) for row in openpyxl.load_workbook(name).worksheets[0].values for cell in row if cell)
+    assert ran.code == 3 and f"Made by slr {__version__} on 2" in said and "slr fit data.csv --exclude 7" in said
+    assert "1 row excluded" in said and "Requirement met: n>4" in said and "slope<0 does not hold" in said

@@ -14,14 +14,15 @@ def test_the_default_screen(slr):
     """By hand: the residuals are 0.4, 0.7, -2, 0.3 and 0.6, and the leverages 0.6, 0.3, 0.2, 0.3 and 0.6."""
     assert [" ".join(line.split()) for line in slr.screen(FIVE).out.splitlines()] == [
         "y = 0.9 + 1.7 × x",
+        "Each 1 more in x goes with 1.7 more in y.",
         "data.csv: 5 rows used, none dropped",
         "",
         "Estimate Std. error 95% interval p-value",
         "slope 1.70000 0.412311 0.387844 to 3.01216 0.026",
         "intercept 0.900000 1.36748 -3.45193 to 5.25193 0.557",
         "",
-        "R² 0.8500 share of the variation in y that the line explains",
-        "RMSE 1.00995 1.46176 on unseen rows (leave-one-out)",
+        "R² 0.8500 share of the variation that the line explains",
+        "RMSE 1.00995 residual SD 1.3038; leave-one-out 1.4618",
         "MAE 0.800000",
         "MSE 1.02000",
     ]
@@ -82,6 +83,7 @@ def test_the_working_can_be_followed_by_hand(slr):
         "3 3 4 6 -2",
     ]
     steps += ["5.1 / 5 = 1.02", "√1.02 = 1.00995", "4 / 5 = 0.8", "1 - 5.1 / 34 = 0.85"]
+    steps += ["√(5.1 / 3) = 1.3038405", "1.3038405 / √10 = 0.41231056", "1.7 / 0.41231056 = 4.1231056", "± 3.1824463"]
     places = [prose.index(step) for step in steps]
     assert places == sorted(places)
 
@@ -150,3 +152,59 @@ def test_progress_shows_once_the_work_has_lasted():
 def test_past_some_hundreds_of_fits_the_screen_shows_the_first(slr):
     screen = slr.screen({"g": np.repeat(range(250), 4), "x": [1, 2, 3, 4] * 250, "y": [3, 5, 4, 8] * 250}, "--by", "g")
     assert screen.out.count("1.40000") == 200 and "first 200 of 250 fits; --format csv" in screen.prose
+
+
+Y = [3, 5, 4, 8, 10]
+STEPS = np.arange(1, 6)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "flags", "sentence"),
+    [
+        (STEPS / 1000, Y, [], "Each 0.001 more in x goes with 1.7 more in y."),
+        (STEPS * 10**6, Y, [], "Each 1,000,000 more in x goes with 1.7 more in y."),
+        (
+            [f"{x}%" for x in STEPS],
+            [f"${-y}" for y in Y],
+            [],
+            "Each 1 percentage point more in x goes with $1.7 less in y.",
+        ),
+        (["(s)", *STEPS], ["(m)", *Y], [], "Each 1 s more in x goes with 1.7 m more in y."),
+        ([f"2024-01-01 0{x}:00" for x in STEPS], Y, [], "y rises by 1.7 an hour."),
+        ([f"202{x}-01-01" for x in STEPS], 1.128**STEPS, ["--log", "y"], "y rises by 12.8% a year."),
+        (STEPS, STEPS**-1.5, ["--log", "xy"], "1% more x goes with 1.48% less y."),
+        (2**STEPS, Y, ["--log", "x"], "Doubling x goes with 1.7 more in y."),
+        (STEPS, [3, 9, 1, 8, 4], [], "goes with 0.1 more in y, which could be chance."),
+    ],
+)
+def test_the_slope_in_words(slr, x, y, flags, sentence):
+    assert sentence in slr.screen({"x": x, "y": y}, *flags).prose
+
+
+def test_one_fit_with_many_warnings_is_one_screen(slr):
+    random = np.random.default_rng(0)
+    x = random.lognormal(7.5, 0.4, 3000).round()
+    y = [*(1e5 * np.exp(x / 2000 + random.normal(0, 0.25, 3000))).round()]
+    y[5], y[9] = "NA", 9e6
+    screen = slr.screen({"square_feet": x, "price": y}).out
+    assert screen.count("Warning:") >= 4 and len(screen.splitlines()) <= 24
+
+
+def test_many_fits_give_each_warning_once(slr):
+    x, noise = np.random.default_rng(0).normal(size=(2, 20_000))
+    ran = slr("fit", slr.write({"g": np.arange(20_000) % 1000, "x": x, "y": x + noise}), "--by", "g", "--get", "n")
+    lines = ran.err.splitlines()
+    assert len(lines) == len({line.split()[1] for line in lines}) > 1
+    assert all("of 1,000 fits (chance alone gives about 10)" in line for line in lines)
+
+
+def test_many_questions_are_one_table(slr):
+    rows = [line.split()[:2] for line in slr.screen(FIVE, "--at", 2, "--at", 3).out.splitlines()]
+    assert rows[-3:] == [["x", "Predicted"], ["2", "4.3"], ["3", "6"]]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_errors_wrap_between_words_on_a_terminal(slr):
+    arguments = ["fit", slr.write(FIVE + "6,about seven\n7,8\n")]
+    said = on_a_terminal(arguments, "stderr")
+    assert max(map(len, said.splitlines())) <= 80 and said.split() == slr(*arguments).err.split()

@@ -118,7 +118,7 @@ def test_excluded_lines_are_absent_but_keep_their_numbers(slr, small_blocks, siz
 @pytest.mark.parametrize(
     ("text", "flags", "said"),
     [
-        ("weight,height,age\n1,2,3\n", ("--x", "hieght", "--y", "age"), "the columns are 'height', 'weight', 'age'"),
+        ("weight,height,age\n1,2,3\n", ("--x", "hieght", "--y", "age"), "The columns are 'height', 'weight', 'age'"),
         ("a,b,c\n1,2,3\n2,3,5\n", (), "choose the columns with --x and --y"),
         ("x,y,y\n1,2,3\n2,3,5\n", XY, "choose by position: 2 and 3"),
         (ROWS, XY, "no header"),
