@@ -21,6 +21,10 @@ def _tune_process() -> None:
     # From deep in our imports, NumPy's take a fifth longer: Python 3.11 keeps mapping and unmapping its stack.
     import numpy  # noqa: F401
 
+    from slr_cli import parallel
+
+    parallel.may_fork = sys.platform == "linux"
+
 
 def _discard_unwritable_output() -> None:
     """The failure has been reported, and Python would report it again as it exits."""

@@ -107,6 +107,16 @@ def is_in(array: Strings, texts: Sequence[str]) -> Bools:
     return to_numpy(call("is_in", array, options=kernels.SetLookupOptions(strings(texts))), bool)
 
 
+def index_in(array: Strings, texts: Strings) -> Ints:
+    """−1 for a string that is not among them."""
+    found = call("index_in", array, options=kernels.SetLookupOptions(texts))
+    return (
+        np.where(_flags(found.buffers()[0], found), to_numpy(found, np.int32), -1)
+        if found.null_count
+        else to_numpy(found, np.int32)
+    )
+
+
 def where(condition: Bools, chosen: Arrow, otherwise: Arrow) -> Arrow:
     return call("if_else", from_numpy(condition), chosen, otherwise)
 

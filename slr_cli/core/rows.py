@@ -114,10 +114,11 @@ class Block(NamedTuple):
         return {name: field for name, field in self._asdict().items() if isinstance(field, np.ndarray)}
 
     @staticmethod
-    def joined(blocks: Sequence["Block"]) -> "Block":
+    def joined(blocks: Sequence["Block"], groups: Sequence[Ints] | None = None) -> "Block":
+        """Sorted by each row's group: that of its slice, unless `groups` has them for each block."""
         arrays = [block.arrays() | {"places": block.row_places()} for block in blocks]
         whole = Block(blocks[0].slices, **{name: np.concatenate([each[name] for each in arrays]) for name in arrays[0]})
-        return whole.regrouped(np.concatenate([block.slices.row_groups() for block in blocks]))
+        return whole.regrouped(np.concatenate(groups or [block.slices.row_groups() for block in blocks]))
 
     def by_season(self, table: Floats) -> Floats:
         """Each row's entry in a table with a row for each group and a column for each season."""
@@ -142,6 +143,13 @@ class Block(NamedTuple):
         starts = np.searchsorted(index, self.slices.starts)
         counts = np.diff(starts, append=len(index))
         return self.take(index, pick(GroupSlices(self.slices.groups, starts, counts), counts > 0))
+
+    def of_groups(self, wanted: Bools) -> "Block":
+        if (is_wanted := wanted[self.slices.groups]).all():
+            return self
+        groups, starts, counts = pick(self.slices, is_wanted)
+        slices = GroupSlices(groups, counts.cumsum() - counts, counts)
+        return self.take(np.arange(counts.sum()) + np.repeat(starts - slices.starts, counts), slices)
 
     def renumbered(self, numbers: Ints) -> "Block":
         return self._replace(slices=self.slices._replace(groups=numbers[self.slices.groups]))
@@ -189,7 +197,7 @@ class Rows(NamedTuple):
         return Rows([partial(changed, load) for load in self.loaders], self.group_count)
 
     def of_groups(self, wanted: Bools) -> "Rows":
-        return self if wanted.all() else self.view(lambda block: block.where(block.slices.per_row(wanted)))
+        return self if wanted.all() else self.view(lambda block: block.of_groups(wanted))
 
     def thinned(self, shares: Floats) -> "Rows":
         """About this share of each group's rows: a fixed choice, which follows no pattern in the file."""

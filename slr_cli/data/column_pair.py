@@ -1,11 +1,12 @@
 """One x and one y of a file: their usable rows as stored blocks, and the account of the others."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Bools, Floats
+from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.core.axes import ElapsedAxis
 from slr_cli.core.estimators import ESTIMATORS
 from slr_cli.core.model import as_constant
@@ -23,6 +24,8 @@ from slr_cli.reading.rows.groups import NO_LABEL
 from slr_cli.reading.terms import Computed, Term, has_inputs
 from slr_cli.reading.values.literals import Literals
 from slr_cli.wording import quoted
+
+ROWS_PER_GROUP, MOST_WAITING_ROWS = 64, 180_000
 
 
 class _Objection(NamedTuple):
@@ -76,6 +79,8 @@ class PairReader:
     def __init__(self, reader: Reader, x: Term, y: Term, options: FitOptions, first_place: int) -> None:
         self.reader, self.x, self.y, self.options, self.first_place = reader, x, y, options, first_place
         self.model = options.model
+        self._waiting: list[Block] = []
+        self._waiting_groups: list[Ints] = []
         self.pair = ColumnPair(
             Variable.of(x, axis_for(x.style, options.per, self.model.x_axis), reader.table),
             Variable.of(y, self.model.y_axis, reader.table),
@@ -153,7 +158,7 @@ class PairReader:
                 message = self.reader.objection(parsed.cells, objection.term, int(index[first]), objection.cause)
                 self.pair.faults[int(group)] = message
 
-    def block(self, parsed: ParsedBlock) -> Block:
+    def take(self, parsed: ParsedBlock) -> None:
         pair, lines, groups = self.pair, parsed.cells.lines, parsed.groups
         usable = parsed.counted if groups is None else parsed.counted & (groups != NO_LABEL)
         x, y, objections = parsed.values(self.x), parsed.values(self.y), []
@@ -163,7 +168,8 @@ class PairReader:
             (self.y, y),
             *((each, parsed.values(each)) for each in self.reader.others.values()),
         ):
-            usable = usable & has_inputs(term, parsed.inputs)
+            if any(parsed.columns[column].states is not None for column in term.columns):
+                usable = usable & has_inputs(term, parsed.inputs)
             if isinstance(term, Computed):
                 objections.append(_Objection(np.isnan(values), term, "is undefined"))
         weights, x_errors = self._weights(parsed, x, objections), self._errors(parsed, "x_error", objections)
@@ -191,4 +197,16 @@ class PairReader:
             seasons=SEASONS[season].of(x + self.x.style.origin) if season else None,
             places=self.first_place + (int(lines[0]) if are_consecutive else lines),
         ).where(usable)
-        return block if groups is None else block.regrouped(groups[usable])
+        if len(block.x):
+            self._waiting.append(block)
+            self._waiting_groups += [] if groups is None else [groups if usable.all() else groups[usable]]
+
+    def batch(self, group_count: int) -> Callable[[], Block] | None:
+        """What makes a block of the rows taken so far, unless each group has too few to pay for its slice."""
+        blocks, groups = self._waiting, self._waiting_groups
+        if not blocks or sum(len(block.x) for block in blocks) < min(ROWS_PER_GROUP * group_count, MOST_WAITING_ROWS):
+            return None
+        self._waiting, self._waiting_groups = [], []
+        if len(blocks) > 1:
+            return partial(Block.joined, blocks, groups)
+        return partial(blocks[0].regrouped, groups[0]) if groups else lambda: blocks[0]

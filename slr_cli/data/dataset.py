@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, closing
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,9 @@ from slr_cli.core.moments import NO_ROWS, Moments
 from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, Rows, merged
 from slr_cli.data.column_pair import ColumnPair
 from slr_cli.data.loaded_file import LINE_BITS, LoadedFile, selection_of
-from slr_cli.data.store import Store, StoredBlock
+from slr_cli.data.store import Store, StoredBlock, in_memory
 from slr_cli.options.fit_options import FitOptions
-from slr_cli.parallel import WORKERS, ordered_map
+from slr_cli.parallel import forked_map, ordered_map
 from slr_cli.progress import Progress
 from slr_cli.reading import limits
 from slr_cli.reading.formats.source import source_of
@@ -152,11 +152,19 @@ def _coalesced(blocks: Iterator[StoredBlock], store: Store) -> Iterator[StoredBl
 def _read_files(files: list[LoadedFile], store: Store, progress: Progress) -> None:
     sizes = [file.source.size for file in files]
     progress.begin("Reading", None if None in sizes else sum(filter(None, sizes)))
-    # Small files are mostly Python's work, on which threads only take turns.
-    large_count = sum(size is None or size > limits.BLOCK_BYTES // 16 for size in sizes)
-    file_workers = min(WORKERS, large_count)
-    block_workers = WORKERS if file_workers < 2 else 2
-    list(ordered_map(lambda file: file.read(store, progress, block_workers), files, file_workers))
+    small = [file for file in files if file.source.is_small]
+
+    def read_small(index: int) -> dict[str, Any]:
+        small[index].read(in_memory, Progress())
+        return small[index].outcome()
+
+    for file, outcome in zip(small, forked_map(read_small, len(small)), strict=True):
+        file.adopt(outcome, store.add)
+        progress.advance(file.source.size or 0)
+    for _ in ordered_map(
+        lambda file: file.read(store.add, progress), [file for file in files if not file.source.is_small]
+    ):
+        pass
 
 
 def _pooled(files: list[LoadedFile], store: Store, progress: Progress, key_of: Callable[[ColumnPair], Hashable]) -> str:

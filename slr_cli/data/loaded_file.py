@@ -1,18 +1,21 @@
 """Reads one input into a pair of columns, or into several."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
+from typing import Any
 
 from slr_cli.arrays import ignoring_float_errors
 from slr_cli.core.axes import ElapsedAxis
+from slr_cli.core.rows import Block
 from slr_cli.data.column_pair import ColumnPair, PairReader
-from slr_cli.data.store import Store
+from slr_cli.data.store import StoredBlock
 from slr_cli.data.variable import Variable
 from slr_cli.errors import InputError
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.options.read_options import NO_DATES
+from slr_cli.parallel import ordered_map
 from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import Source
@@ -27,6 +30,13 @@ from slr_cli.reading.values.parse import Style
 from slr_cli.wording import quoted
 
 LINE_BITS = 36  # a row's place is its file's number, then its line in this many bits
+
+Keeper = Callable[[Block], StoredBlock]
+_Batch = tuple[ColumnPair, Callable[[], Block]]
+
+
+def _ready(readers: list[PairReader], group_count: int) -> list[_Batch]:
+    return [(each.pair, batch) for each in readers if (batch := each.batch(group_count))]
 
 
 def selection_of(options: FitOptions) -> ColumnSelection:
@@ -108,13 +118,25 @@ class LoadedFile:
         if not self.labels:
             raise InputError("no row has a label for --by, so there is nothing to fit")
 
-    def _read_table(self, reader: Reader, store: Store, workers: int) -> None:
-        readers, classifier = self._take_columns(reader), RowClassifier(reader)
-        for parsed in classifier.blocks(workers):
+    def _batches(self, readers: list[PairReader], classifier: RowClassifier) -> Iterator[list[_Batch]]:
+        for parsed in classifier.blocks():
             for each in (each for each in readers if not each.pair.error):
                 with self._failing_alone(each.pair):
-                    if len((block := each.block(parsed)).x):
-                        each.pair.blocks.append(store.add(block))
+                    each.take(parsed)
+            if ready := _ready(readers, len(classifier.groups.numbers)):
+                yield ready
+        if rest := _ready(readers, group_count=0):
+            yield rest
+
+    def _read_table(self, reader: Reader, keep: Keeper) -> None:
+        readers, classifier = self._take_columns(reader), RowClassifier(reader)
+
+        @ignoring_float_errors
+        def stored(batches: list[_Batch]) -> list[tuple[ColumnPair, StoredBlock]]:
+            return [(pair, keep(make_block())) for pair, make_block in batches]
+
+        for pair, block in chain.from_iterable(ordered_map(stored, self._batches(readers, classifier))):
+            pair.blocks += [] if pair.error else [block]
         self.labels = list(classifier.groups.numbers) if self.options.by else [()]
         self.account = classifier.account
         notes = decisions(reader, self.account)
@@ -132,14 +154,23 @@ class LoadedFile:
             self.note = "; ".join([*notes, "times that pass midnight"])
 
     @ignoring_float_errors
-    def read(self, store: Store, progress: Progress, workers: int) -> None:
-        """Fills the store. If the file cannot be read, `error` then says why."""
+    def read(self, keep: Keeper, progress: Progress) -> None:
+        """Hands each block to `keep`. If the file cannot be read, `error` then says why."""
         try:
             with open_table(self.source, self.selection, self.options, progress) as reader:
-                self._read_table(reader, store, workers)
+                self._read_table(reader, keep)
         except InputError as error:
             self.fail(str(error))
             error.__traceback__ = None  # its frames hold the file's blocks, in a cycle
+
+    def outcome(self) -> dict[str, Any]:
+        """All that reading it has set, for another process's copy of it. Its blocks must be in memory."""
+        return {name: value for name, value in vars(self).items() if name not in ("source", "options", "selection")}
+
+    def adopt(self, outcome: dict[str, Any], keep: Keeper) -> None:
+        vars(self).update(outcome)
+        for pair in self.pairs:
+            pair.blocks = [keep(block.load()) for block in pair.blocks]
 
     def fail(self, message: str) -> None:
         if len(self.pairs) != 1:

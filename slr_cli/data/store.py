@@ -7,6 +7,7 @@ would pin a hole in the heap, and memory would grow with the input.
 import io
 import threading
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,20 @@ class StoredBlock(NamedTuple):
 
     def changed(self, change: Callable[[Block], Block]) -> "StoredBlock":
         """With the same rows, but other values."""
-        return StoredBlock(self.length, lambda: change(self.load()))
+        return StoredBlock(self.length, partial(_changed, self.load, change))
+
+
+def _changed(load: Callable[[], Block], change: Callable[[Block], Block]) -> Block:
+    return change(load())
+
+
+def _same(block: Block) -> Block:
+    return block
+
+
+def in_memory(block: Block) -> StoredBlock:
+    """It can be pickled."""
+    return StoredBlock(len(block.x), partial(_same, block))
 
 
 class Store:

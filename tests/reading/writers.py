@@ -12,6 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import xlwt
 
+EMPTY_VALUE = b"<v></v>"  # of a formula, as openpyxl writes it
+
 
 def text(rows):
     return "".join(",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows).encode()
@@ -49,7 +51,7 @@ def with_formulas(rows):
     content = saved(book(data=[[f"={cell[0]}" if cell in pairs else cell for cell in row] for row in rows]).save)
     for formula, value in pairs:
         start = f"<f>{formula}</f>".encode()
-        content = edited(content, "xl/worksheets/sheet1.xml", start + b"<v />", start + b"<v>%r</v>" % value)
+        content = edited(content, "xl/worksheets/sheet1.xml", start + EMPTY_VALUE, start + b"<v>%r</v>" % value)
     return content
 
 

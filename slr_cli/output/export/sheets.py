@@ -1,6 +1,8 @@
 """Workbooks: rows with appended columns, and the report with its native chart."""
 
+import errno
 import math
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +13,7 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
+from lxml.etree import SerialisationError
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
@@ -141,7 +144,11 @@ def new_workbook(file: IO[bytes]) -> Iterator[Workbook]:
         yield book
         with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             ExcelWriter(book, archive).write_data()
-    except BaseException:
+    except BaseException as error:
         for sheet in book.worksheets:
             _discard(sheet)
+        if isinstance(error, SerialisationError):  # such as IO_ENOSPC
+            raise OSError(
+                code := getattr(errno, str(error).removeprefix("IO_"), errno.EIO), os.strerror(code)
+            ) from error
         raise

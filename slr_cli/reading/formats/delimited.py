@@ -1,6 +1,5 @@
 """Delimited and aligned text."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from slr_cli.arrow import Strings
 from slr_cli.reading import limits
 from slr_cli.reading.formats.columns import Column
 from slr_cli.reading.formats.grid import Cells, Fault, Grid, Layout, Row
-from slr_cli.reading.formats.lines import Chunk, LineReader, from_line, not_text
+from slr_cli.reading.formats.lines import Chunk, LineReader, from_line, is_ascii, not_text
 from slr_cli.reading.formats.quotes import ditto_marks, whole_records
 from slr_cli.reading.formats.tokenizer import FieldScan, tabs_for_gaps
 from slr_cli.reading.values.spelling import is_value
@@ -68,7 +67,7 @@ class Text:
 
     def opening(self) -> bytes:
         self.line(OPENING_LINES)
-        return b"".join(chunk.data for chunk in self.first)
+        return b"".join([chunk.data for chunk in self.first])
 
     def chunks_from(self, line: int) -> Iterator[Chunk]:
         chunks = (from_line(chunk, line) for chunk in chain(self.first, self.rest))
@@ -106,6 +105,8 @@ class DelimitedGrid(Grid):
             return self._aligned_cells(line), 1
         if '"' not in line:
             return line.rstrip("\r\n").split(self.separator), 1
+        import csv
+
         reader = csv.reader(islice(self.text.lines_from(index), 50), delimiter=self.separator, strict=True)
         with suppress(csv.Error):
             return next(reader), reader.line_num
@@ -136,7 +137,7 @@ class DelimitedGrid(Grid):
         if self.is_aligned:
             chunk = chunk._replace(data=tabs_for_gaps(chunk.data, self.least_gap))
         cells = DelimitedCells(chunk, self.separator, layout, self.is_aligned)
-        if not chunk.data.isascii():
+        if not is_ascii(chunk.data):
             for text in [cells.records()] if self.copies_rows else [each.text for each in cells.columns(positions)]:
                 _check_utf8(text, cells.lines)
         return cells

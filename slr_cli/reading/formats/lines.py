@@ -11,6 +11,7 @@ import numpy as np
 from slr_cli.arrays import Bools, Ints
 from slr_cli.errors import InputError
 from slr_cli.options.read_options import ReadOptions
+from slr_cli.parallel import ordered_map
 from slr_cli.reading import limits
 from slr_cli.wording import quoted
 
@@ -38,6 +39,11 @@ def is_line_end(data: bytes) -> Bools:
     return ends
 
 
+def is_ascii(data: bytes) -> bool:
+    """As `bytes.isascii`, but other threads run meanwhile."""
+    return data.isascii() if len(data) < 1 << 16 else bool(np.frombuffer(data, np.uint8).max() < 128)
+
+
 def _encoding(sample: bytes) -> str:
     from charset_normalizer import from_bytes
 
@@ -61,27 +67,29 @@ def _transcoded(pieces: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         raise not_text(None, encoding) from error
 
 
-def _whole_lines(pieces: Iterator[bytes]) -> Iterator[Chunk]:
-    waiting = [b""]  # the end of the last piece that was cut, and the pieces since
-    line, pieces_per_chunk = 1, 1
+def _runs_of_lines(pieces: Iterator[bytes]) -> Iterator[list[bytes | memoryview]]:
+    """Each is in parts, and ends with a line unless it is the last."""
+    waiting: list[bytes | memoryview] = [b""]  # the end of the last piece that was cut, and the pieces since
     for piece in pieces:
         # A CR at the very end may be half of a CRLF.
         cut = (piece.rfind(b"\n") + 1) or (piece.rfind(b"\r", 0, -1) + 1)
-        if cut and len(waiting) >= pieces_per_chunk:
-            data = b"".join((*waiting, memoryview(piece)[:cut]))
-            count = int(np.count_nonzero(is_line_end(data)))
-            yield Chunk(data, line, count)
-            # With long lines, one piece holds too few rows to pay for the calls that handle them.
-            pieces_per_chunk = 2 if len(data) > LONG_LINE * count else 1
-            waiting, line = [], line + count
-            piece = piece[cut:]
+        # With long lines, one piece holds too few rows to pay for the calls that handle them.
+        if cut and (len(waiting) > 1 or piece.count(b"\n", 0, 100 * LONG_LINE) >= min(len(piece) // LONG_LINE, 100)):
+            yield [*waiting, memoryview(piece)[:cut]]
+            waiting, piece = [], piece[cut:]
         waiting.append(piece)
         if sum(map(len, waiting)) > limits.RECORD_BYTES:
-            raise InputError(f"line {line} is over {limits.RECORD_BYTES >> 20} MB long, the limit; is this a table?")
-    if rest := b"".join(waiting).rstrip(b"\x1a"):  # the end-of-file mark of DOS
-        ends_abruptly = not rest.endswith((b"\n", b"\r"))
-        rest += b"" if rest.endswith(b"\n") else b"\n"
-        yield Chunk(rest, line, int(np.count_nonzero(is_line_end(rest))), ends_abruptly)
+            break
+    if any(waiting):
+        yield waiting
+
+
+def _joined(parts: list[bytes | memoryview]) -> tuple[Chunk, bool]:
+    """A chunk that has yet to be numbered, and whether it holds NUL bytes."""
+    data = b"".join(parts).rstrip(b"\x1a")  # the end-of-file mark of DOS
+    ends_abruptly = bool(data) and not data.endswith((b"\n", b"\r"))
+    data += b"\n" if ends_abruptly else b""
+    return Chunk(data, 0, int(np.count_nonzero(is_line_end(data))), ends_abruptly), b"\0" in data
 
 
 def is_excluded(lines: Ints, ranges: Sequence[tuple[int, int]]) -> Bools:
@@ -93,8 +101,6 @@ def is_excluded(lines: Ints, ranges: Sequence[tuple[int, int]]) -> Bools:
 
 def _without_nuls(chunk: Chunk) -> Chunk:
     """A power cut leaves NUL bytes for what was lost. They are harmless only where no line was under way."""
-    if b"\0" not in chunk.data:
-        return chunk
     data = re.sub(LEADING_NULS, b"", chunk.data)
     if broken := data.find(b"\0\0") + 1:
         *above, start = data[: broken - 1].splitlines()
@@ -124,7 +130,7 @@ class LineReader:
     def _as_utf8(self, pieces: Iterator[bytes], given: str | None) -> Iterator[bytes]:
         """ASCII tells nothing of the encoding, so that is asked only of the first piece with more."""
         for piece in pieces:
-            if given or not piece.isascii():
+            if given or not is_ascii(piece):
                 piece += b"" if piece[-4096:].isascii() else next(pieces, b"")
                 self.encoding = codecs.lookup(given or _encoding(piece)).name
                 rest = chain([piece], pieces)
@@ -145,8 +151,17 @@ class LineReader:
         return chunk._replace(data=b"".join(lines))
 
     def chunks(self) -> Iterator[Chunk]:
-        chunks = _whole_lines(self.pieces)
-        return map(_without_nuls, map(self._emptied, chunks) if self._excluded_lines else chunks)
+        line = 1
+        for chunk, has_nuls in ordered_map(_joined, _runs_of_lines(self.pieces)):
+            if len(chunk.data) > limits.RECORD_BYTES and chunk.ends_abruptly:
+                line += chunk.line_count - 1
+                raise InputError(
+                    f"line {line} is over {limits.RECORD_BYTES >> 20} MB long, the limit; is this a table?"
+                )
+            chunk, line = chunk._replace(first_line=line), line + chunk.line_count
+            chunk = self._emptied(chunk) if self._excluded_lines else chunk
+            if chunk.data:
+                yield _without_nuls(chunk) if has_nuls else chunk
 
 
 def from_line(chunk: Chunk, line: int) -> Chunk:

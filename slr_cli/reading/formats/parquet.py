@@ -13,6 +13,7 @@ from pyarrow.parquet import ParquetFile
 from slr_cli import arrow
 from slr_cli.arrow import Arrow
 from slr_cli.errors import InputError
+from slr_cli.parallel import WORKERS
 from slr_cli.reading import limits
 from slr_cli.reading.formats.columns import ArrowColumn, Column, elapsed_text
 from slr_cli.reading.formats.grid import SAMPLE_ROWS, Cells, Layout, RecordCells, RecordGrid
@@ -91,7 +92,7 @@ class ParquetGrid(RecordGrid):
         names = None if has_twins else [self.schema.field(at).name for at in stored.values()]
         first_row = 1
         with _corruption_explained():
-            for batch in self.file.iter_batches(row_count, columns=names, use_threads=False):
+            for batch in self.file.iter_batches(row_count, columns=names, use_threads=WORKERS > 2):
                 batch.validate(full=True)
                 arrays = {at: batch.column(index if has_twins else self.names[at]) for at, index in stored.items()}
                 yield _Batch(first_row, batch.num_rows, arrays)

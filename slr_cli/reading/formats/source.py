@@ -17,6 +17,7 @@ from slr_cli.reading.formats.grid import Grid
 from slr_cli.reading.formats.lines import LineReader
 
 WEB_PAGE = rb"(?i)<(?:!doctype|!--|\?xml|html|head|body|meta|style|table|div)"
+SMALL_BYTES = 1 << 16
 FORMAT_FLAGS = ("--sheet", "--delimiter", "--encoding", "--transpose")  # each means something for some formats only
 
 
@@ -55,6 +56,7 @@ def _grids_of(content: Content, options: ReadOptions) -> list[Grid]:
 class Source(ABC):
     name: str
     size: int | None = 0  # in bytes; None for a pipe
+    is_small = False  # a file that can be read again, and whose reading is mostly Python's work
 
     @abstractmethod
     def grids(self, options: ReadOptions, progress: Progress) -> AbstractContextManager[list[Grid]]:
@@ -66,6 +68,7 @@ class FileSource(Source):
 
     def __init__(self, path: str, kept: ExitStack | None = None) -> None:
         self.name, self.size = "stdin" if path == STDIN else path, size_of(path)
+        self.is_small = path != STDIN and self.size is not None and self.size <= SMALL_BYTES
         self._file = InputFile(path, kept)
 
     @contextmanager

@@ -32,6 +32,8 @@ class RowAccount:
 
 def count_excluded(lines: Ints, first_line: int, last_data_line: int) -> int:
     """How many of these excluded lines were the table's: from its first line to the first blank after its data."""
+    if not len(lines):
+        return 0
     trailing = np.sort(lines[lines > last_data_line])
     gaps = np.flatnonzero(np.diff(trailing, prepend=last_data_line) > 1)
     within = np.count_nonzero((lines >= first_line) & (lines <= last_data_line))

@@ -4,12 +4,11 @@
 ends. Each carries its state from block to block, so the outcome does not depend on where a block ends.
 """
 
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import partial
-from itertools import chain
+from itertools import chain, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.errors import InputError
-from slr_cli.parallel import WORKERS, ordered_map
+from slr_cli.parallel import ordered_map
 from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows import kinds as kind
@@ -207,7 +206,7 @@ class RowClassifier:
         self._refuse(*refusals)
 
     def _look_for_marks(self, block: ScannedBlock, counted: Bools) -> None:
-        is_whole = bool((counted == block.is_data).all()) and not (block.kinds == kind.SUMMARY).any()
+        is_whole = bool(counted.all() or ((counted == block.is_data).all() and not (block.kinds == kind.SUMMARY).any()))
         for at, marks in self._marks.items():
             values, low, high = block.columns[marks.column].values, block.totals.lows[at], block.totals.highs[at]
             if not is_whole:
@@ -233,7 +232,7 @@ class RowClassifier:
         """Summaries are judged among all the rows, but one that is left out does no harm."""
         labelled = self._summaries.labelled_lines if self._summaries else []
         is_watched = np.isin(
-            block.lines, [*labelled[bisect_left(labelled, block.lines[0]) :], self._extent.last_data_line]
+            block.lines, [*takewhile(block.lines[0].__le__, reversed(labelled)), self._extent.last_data_line]
         )
         self._left_out_lines.update(block.lines[is_watched & ~meets].tolist())
 
@@ -269,7 +268,7 @@ class RowClassifier:
         waiting, data_counts = self._waiting, deque[int]()
         for block in self._coming:
             waiting.append(block)
-            data_counts.append(int(np.count_nonzero(block.is_data)))
+            data_counts.append(len(block.lines) if block.is_plain else int(np.count_nonzero(block.is_data)))
             while len(waiting) > 1 and (
                 sum(data_counts) - data_counts[0] >= CLOSING_ROWS
                 or waiting[-1].lines[0] - waiting[0].lines[-1] > MOST_WAITING_ROWS
@@ -279,9 +278,9 @@ class RowClassifier:
         while waiting:
             yield waiting.popleft(), True
 
-    def blocks(self, workers: int = WORKERS) -> Iterator[ParsedBlock]:
+    def blocks(self) -> Iterator[ParsedBlock]:
         extent, held = self._extent, self._held
-        self._coming = ordered_map(partial(scan, self.reader), self.reader.chunks, workers)
+        self._coming = ordered_map(partial(scan, self.reader), self.reader.chunks)
         for block, is_near_end in self._in_order():
             block = self._drop_cut_line(block)
             if self.purpose is Purpose.PREDICT and not block.is_plain:

@@ -65,10 +65,11 @@ class Extent:
         self._rows_since_data += int(np.count_nonzero(kinds != BLANK))
 
     def take(self, block: ScannedBlock) -> None:
-        is_all_full = block.is_plain and block.kinds.min() == FULL
-        rows = (
-            np.array([0, -1]) if is_all_full else np.flatnonzero((block.kinds != EXCLUDED) & (block.kinds != SUMMARY))
-        )
+        if block.is_plain and self._end_line == NEVER and block.kinds.min() == FULL:
+            self.first_data_line = min(self.first_data_line, int(block.lines[0]))
+            self.last_data_line, self._rows_since_data, self._previous_kind = int(block.lines[-1]), 0, FULL
+            return
+        rows = np.flatnonzero((block.kinds != EXCLUDED) & (block.kinds != SUMMARY))
         kinds, lines = block.kinds[rows], block.lines[rows]
         if self.first_data_line == NEVER and (kinds >= STRAY).any():
             self.first_data_line = int(lines[(kinds >= STRAY).argmax()])

@@ -88,12 +88,13 @@ def _read_spelled(cells: Strings, style: Style) -> tuple[Floats, Ints]:
 def _read_stored(column: Column, stored: Floats, style: Style) -> tuple[Floats, Ints]:
     # A stored 0.12 is what 12% means, but beside "5 kg" a stored 5 has lost its unit.
     belongs = isinstance(style, NumberStyle) and style.unit in ("", *DIVISORS)
-    states = np.where(np.isfinite(stored) & belongs, np.uint8(VALUE), np.uint8(ODD))
-    states[np.isnan(stored)] = EMPTY
+    states = np.full(len(stored), VALUE if belongs else ODD, np.uint8)
+    if not (is_finite := np.isfinite(stored)).all():
+        states[~is_finite] = np.where(np.isnan(stored[~is_finite]), EMPTY, ODD)
     if column.is_decimal and belongs and style.origin:
         digits = arrow.where(np.isfinite(stored), column.text, arrow.scalar("0"))
         return numbers.less_origin(digits, style.origin), states
-    return stored - style.origin, states
+    return stored - style.origin if style.origin else stored, states
 
 
 def _read_numeric_dates(column: Column, style: DateStyle, na: Sequence[str]) -> Parsed:

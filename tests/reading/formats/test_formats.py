@@ -12,7 +12,7 @@ from msoffcrypto.format.ooxml import OOXMLFile
 
 from slr_cli.reading import limits
 from tests.helpers import FIVE, XY, assert_five, process
-from tests.reading.writers import WORKBOOKS, WRITERS, book, edited, saved
+from tests.reading.writers import EMPTY_VALUE, WORKBOOKS, WRITERS, book, edited, saved
 
 ROWS = [["x", "y"], [1, 3], [2, 5], [3, 4], [4, 8], [5, 10]]
 
@@ -162,14 +162,14 @@ def test_json_lines_mix_types_and_name_their_lines(slr):
 
 @pytest.mark.parametrize("stored", [b"<v />", b"<v>0</v>", b""])
 def test_a_formula_never_calculated_names_its_cell(slr, stored):
-    content = edited(WRITERS["xlsx"]([*ROWS, ["=A6+1", "=B6+1"]]), "xl/worksheets/sheet1.xml", b"<v />", stored)
+    content = edited(WRITERS["xlsx"]([*ROWS, ["=A6+1", "=B6+1"]]), "xl/worksheets/sheet1.xml", EMPTY_VALUE, stored)
     assert "B7 holds a formula" in slr.refusal(content)
     assert_five(slr.fit(content, "--exclude", 7))
 
 
 def test_formulas_that_do_not_matter_or_have_a_value(slr):
     assert_five(slr.fit(WRITERS["xlsx"]([["x", "y", "z"], *([*row, "=1+1"] for row in ROWS[1:])]), *XY))
-    content = edited(WRITERS["xlsx"]([*ROWS, [6, "=0"]]), "xl/worksheets/sheet1.xml", b"<v />", b"<v>0</v>")
+    content = edited(WRITERS["xlsx"]([*ROWS, [6, "=0"]]), "xl/worksheets/sheet1.xml", EMPTY_VALUE, b"<v>0</v>")
     assert slr.fit(edited(content, "xl/workbook.xml", b'fullCalcOnLoad="1"', b""))["n"] == 6
     assert "B2 holds a formula" in slr.refusal(WRITERS["xlsx"]([ROWS[0], *([x, "=1"] for x in range(5))]), *XY)
 
