@@ -236,7 +236,7 @@ class Rows(NamedTuple):
         """Measure each block, and merge the measures by group."""
         return merged(self.map(lambda block: (block.slices.groups, measure(block))), empty, self.group_count)
 
-    def sums(self, terms: Callable[[Block], Sequence[Floats]], count: int) -> Floats:
+    def sums(self, terms: Callable[[Block], Iterable[Floats]], count: int) -> Floats:
         """The sum, by group, of each of `count` terms."""
         totals = np.zeros((count, self.group_count))
         for groups, part in self.map(lambda block: (block.slices.groups, [*map(block.slices.sum, terms(block))])):

@@ -90,7 +90,7 @@ def _weightings(analysis: Analysis) -> Section:
     for name, power in {"no weights": 0, **WEIGHT_POWERS}.items():
         line = solve(moments_of(standards.view(partial(weighted, power=power))), analysis.fit.has_intercept)
         totals[name] = sum(abs(each).sum() for each in standards.map(partial(deviations_percent, analysis, line)))
-    if not np.isfinite(list(totals.values())).all() or not any(totals.values()):
+    if not np.isfinite(list(totals.values())).all() or analysis.fit.is_exact.all():
         return []
     listed = ", ".join(
         f"{total:,.0f}% with {name}" if total >= 10 else f"{total:.1f}% with {name}" for name, total in totals.items()

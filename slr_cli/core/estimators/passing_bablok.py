@@ -71,7 +71,10 @@ class PassingBablok(Estimator):
         slopes, heights = medians[:3], medians[3:]
         fit, metrics = fit_with_metrics(sample, least_squares, Coefficients(slopes[0], heights[0]))
         _, low, high = slopes = scaling.restore(slopes, x=-1, y=1)
-        _, *limits = scaling.y.origin + scaling.restore(heights, y=1) - slopes * scaling.x.origin
+        # The intercept's limits follow from the slope's only if a steeper line lowers it for every row, or raises it.
+        ends = scaling.x.coordinates(np.array([sample.moments.x_min, sample.moments.x_max]), np.arange(len(low)))
+        intercepts = scaling.y.origin + scaling.restore(heights, y=1) - slopes * scaling.x.origin
+        _, *limits = np.where((ends[0] < 0) & (ends[1] > 0), np.nan, intercepts)
         line = fitted_line(fit, Uncertainty(df=fit.df), scaling)._replace(
             slope_low=low, slope_high=high, intercept_low=np.minimum(*limits), intercept_high=np.maximum(*limits)
         )

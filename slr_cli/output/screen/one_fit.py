@@ -14,6 +14,8 @@ from slr_cli.result import FitRecord, Results
 from slr_cli.wording import number, plural
 
 LONGEST_NAME = 200
+# By --log, what a slope other than 1 and an intercept other than 0 mean. With one axis logged, they mean nothing.
+BIASES = {None: ("a proportional bias", "a constant bias"), "xy": ("the ratio varies", "a proportional bias")}
 
 
 def _row_counts(fit: FitRecord, results: Results) -> str:
@@ -35,7 +37,7 @@ def _heading(fit: FitRecord, results: Results) -> Section:
     return section + [Paragraph(f"Read with: {note}", "note") for note in results.notes if note]
 
 
-def _agreement(values: dict[str, Any]) -> str:
+def _agreement(values: dict[str, Any], slope_means: str, intercept_means: str) -> str:
     def verdict(name: str, ideal: int, otherwise: str) -> str:
         low, high = values[f"{name}_low"], values[f"{name}_high"]
         if math.isnan(low + high):
@@ -46,7 +48,7 @@ def _agreement(values: dict[str, Any]) -> str:
             else f"{name} {ideal} lies outside its interval ({otherwise})"
         )
 
-    return f"{verdict('slope', 1, 'a proportional bias')}; {verdict('intercept', 0, 'a constant bias')}.".capitalize()
+    return f"{verdict('slope', 1, slope_means)}; {verdict('intercept', 0, intercept_means)}.".capitalize()
 
 
 def _coefficients(fit: FitRecord, results: Results) -> Section:
@@ -61,8 +63,8 @@ def _coefficients(fit: FitRecord, results: Results) -> Section:
     if results.estimator.has_standard_errors or not math.isnan(values["slope_p"]):
         columns["p-value"] = [wording.p_value(values[f"{name}_p"]) for name in names]
     remarks = results.estimator.remarks(values["n"], values["df"])
-    if results.estimator.compares_methods:
-        remarks.append(_agreement(values))
+    if results.estimator.compares_methods and model.log in BIASES:
+        remarks.append(_agreement(values, *BIASES[model.log]))
     table = Table(list(columns), list(zip(*columns.values(), strict=True)))
     return [table, *(Paragraph(remark, "note", 2) for remark in remarks)]
 

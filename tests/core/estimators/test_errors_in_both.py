@@ -115,3 +115,28 @@ def test_an_iteration_that_does_not_settle(slr, monkeypatch):
 @pytest.mark.parametrize(("name", "is_warned"), [("sd_y", True), ("Sigma", True), ("weight", False), ("used", False)])
 def test_errors_given_as_weights(slr, name, is_warned):
     assert ("errors_as_weights" in codes(slr.fit({"x": X, "y": Y, name: W}, "--weights", name))) == is_warned
+
+
+def test_york_finds_the_least_of_several_minima(slr):
+    random, slopes = np.random.default_rng(0), np.tan(np.linspace(-1.57, 1.57, 20_001))[:, np.newaxis]
+    x, y, a, b = columns = random.uniform([0, 0, 0.3, 0.3], [8, 8, 3, 3], (300, 4, 4)).round(2).transpose(2, 0, 1)
+    table = dict(zip("xyab", columns.reshape(4, -1), strict=True)) | {"g": np.repeat(np.arange(300), 4)}
+    records = slr.fits(table, *XY, "--x-error", "a", "--y-error", "b", "--by", "g")
+    fitted = [(at, each["chi_squared"]) for at, each in enumerate(records) if each["status"] == "ok"]
+    assert len(fitted) > 280
+    for at, found in fitted:
+        weights, heights = 1 / (b[at] ** 2 + (slopes * a[at]) ** 2), y[at] - slopes * x[at]
+        misses = heights - np.average(heights, axis=1, weights=weights, keepdims=True)
+        assert found <= (weights * misses**2).sum(axis=1).min() * (1 + 1e-9)
+
+
+def test_passing_bablok_has_no_interval_for_an_intercept_amid_the_data(slr):
+    record = slr.fit({"x": X - 10, "y": Y}, "--method", "passing-bablok")
+    assert (record["intercept_low"], record["intercept_high"]) == (None, None)
+    assert record["slope_low"] < 2 < record["slope_high"]
+
+
+def test_under_logarithms_an_intercept_is_a_proportional_bias(slr):
+    table = {"x": X, "y": 1.5 * X * (1 + (W - 1.75) / 50)}
+    screen = " ".join(slr.screen(table, "--method", "deming", "--log", "xy").out.split())
+    assert "intercept 0 lies outside its interval (a proportional bias)" in screen
