@@ -20,6 +20,7 @@ class Condition(NamedTuple):
     subject: str
     compare: Callable[[Any, Any], Any]
     value: str
+    is_quoted: bool = False  # its value is then text, however it looks
 
     @property
     def is_equality(self) -> bool:
@@ -35,4 +36,7 @@ class Condition(NamedTuple):
 def condition_in(text: str) -> Condition | None:
     """It is split at its first operator outside backticks."""
     parts = re.fullmatch(f"(?s)((?:`[^`]*`|[^`])+?)({'|'.join(COMPARISONS)})(.*)", text)
-    return parts and Condition(parts[1].strip(), COMPARISONS[parts[2]], parts[3].strip().strip("'\""))
+    if not parts:
+        return None
+    value = parts[3].strip()
+    return Condition(parts[1].strip(), COMPARISONS[parts[2]], value.strip("'\""), value.startswith(("'", '"')))

@@ -92,8 +92,12 @@ def _rounded(values: Floats, step: Floats) -> Floats:
 def steps_ahead(analysis: Analysis, count: int) -> Floats:
     """A row for each step, and a column for each fit. A fit whose x is uneven fails."""
     values, ahead = _OrderedValues(analysis), np.arange(1.0, count + 1)[:, np.newaxis]
-    last = analysis.whole.x_values(analysis.whole.moments.x_max, np.arange(values.count))
+    fits = np.arange(values.count)
+    last = analysis.whole.x_values(analysis.whole.moments.x_max, fits)
     step, is_dated = values.even_step(_as_they_are), analysis.lines.x_axes.per_fit(lambda axis: axis.holds_instants)
+    # Summer time shifts daily readings by an hour once, which is no part of their step.
+    span, days = last - analysis.whole.x_values(analysis.whole.moments.x_min, fits), np.round(step / DAY) * DAY
+    step = np.where(is_dated & (days > 0) & (abs(step - days) * span / step <= 1.5 * MICROSECONDS["hour"]), days, step)
     found = _rounded(last + ahead * np.where(is_dated & (step > SECOND), np.round(step, -6), step), step)
     if (is_monthly := is_dated & (values.least_step(_as_they_are) > 27 * DAY)).any():
         months = months_since_1970(last) + ahead * values.even_step(months_since_1970)

@@ -118,7 +118,9 @@ class RowPrediction:
         if (errors := others.get("y_error")) is not None:
             weights = np.where(errors > 0, 1 / errors**2, np.nan)
         if (is_undefined := parsed.counted & has_inputs(column, parsed.inputs) & np.isnan(given)).any():
-            raise InputError(reader.objection(parsed.cells, column, int(is_undefined.argmax()), "is undefined"))
+            raise InputError(
+                reader.objection(parsed.cells, column, int(is_undefined.argmax()), "is undefined", may_filter=False)
+            )
         values = OffsetValues(column.style.origin, np.where(parsed.counted & (numbers != NO_LINE), given, np.nan))
         bands = self._bands._replace(line=pick(self._bands.line, numbers), t=self._bands.t[numbers])
         found = bands.solve(values, weights) if self.options.inverse else bands.predict(values, weights)

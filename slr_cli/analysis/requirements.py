@@ -42,7 +42,7 @@ class Requirement:
     def __init__(self, text: str, options: FitOptions) -> None:
         if not (condition := condition_in(text)):
             raise UsageError(f"--require takes FIELD OP VALUE in quotes, as in 'r_squared>0.9', not '{text}'")
-        self.text, (self.field, self.compare, self.value) = text, condition
+        self.text, (self.field, self.compare, self.value, _) = text, condition
         self.field_type = type_of_field(self.field, options)
         if self.field_type is TEXT:
             if not condition.is_equality:

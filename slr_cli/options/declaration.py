@@ -131,6 +131,12 @@ class Options:
         self.given: set[str] = set()  # the names of the flags
         for keyword, flag in self.flags():
             name, value = flag_name(keyword), getattr(self, keyword)
+            if (
+                flag.completes == "column"
+                and bool(getattr(value, "shape", ()))
+                and not all(isinstance(each, str) for each in value)
+            ):
+                raise UsageError(f"{name} takes a column's name, not its values; put them in the DataFrame")
             if flag.is_repeatable:
                 value = () if value is None else tuple(flag.read(name, each) for each in one_or_many(value))
                 is_given = bool(value)

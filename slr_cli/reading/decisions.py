@@ -65,4 +65,4 @@ def decisions(reader: Reader, account: RowAccount) -> list[str]:
         notes.append(f"passed over {many}{lines_in_words(word, passed.lines, passed.count)}")
     if account.cut_line:
         notes.append(f"{word} {account.cut_line} is cut off")
-    return list(dict.fromkeys(notes))
+    return list(dict.fromkeys(notes + account.unseen_values[:MOST_NOTES]))

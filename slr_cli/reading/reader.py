@@ -117,8 +117,10 @@ class Reader:
         columns = tuple(map(self._chosen, uses))
         if not located.arithmetic:
             return columns[0]
-        from slr_cli.reading.values.computing import compute
+        from slr_cli.reading.values.computing import compute, in_common_units
 
+        styles = in_common_units(located.arithmetic, [column.style for column in columns])
+        columns = tuple(column._replace(style=style) for column, style in zip(columns, styles, strict=True))
         _, style = compute(located.arithmetic, [(np.zeros(0), column.style) for column in columns], None)
         return Computed(located.arithmetic, columns, style)
 
@@ -130,7 +132,10 @@ class Reader:
         typed = Literals(f"{flag} {condition.subject}:", condition.alternatives, self.options, may_be_time=True).read(
             term.style
         )
-        return ValueTest(condition, term, tuple((typed.numbers - term.style.origin + typed.remainders).tolist()))
+        bounds = typed.numbers - term.style.origin + typed.remainders
+        if isinstance(term, ChosenColumn) and self._opening.column(term.position).is_float32 and not term.style.origin:
+            bounds = bounds.astype(np.float32)  # or its 0.1 would be above the 0.1 that was typed
+        return ValueTest(condition, term, tuple(bounds.tolist()))
 
     def _grouping(self, label: Located | LocatedCondition) -> Grouping:
         if isinstance(label, LocatedCondition):
@@ -217,7 +222,7 @@ class Reader:
         place = f"{self.grid.line_word} {cells.lines[row]}, {self.grid.column_word} {quoted(column.name)}"
         return place, cells.column(column.position).cell(row)
 
-    def objection(self, cells: Cells, term: Term, row: int, cause: str) -> str:
+    def objection(self, cells: Cells, term: Term, row: int, cause: str, may_filter: bool = True) -> str:
         """That a term's value in this row cannot be used, with the ways on."""
         line, texts = cells.lines[row], [quoted(cells.column(each.position).cell(row)) for each in term.columns]
         if isinstance(term, ChosenColumn):
@@ -225,8 +230,9 @@ class Reader:
         else:
             given = " and ".join(f"{each.name} is {text}" for each, text in zip(term.columns, texts, strict=True))
             problem = f"{self.grid.line_word} {line}: {term.name} {cause}{' where ' if given else ''}{given}"
-        as_missing = f", --na {texts[0]} if it marks a missing value," if len(texts) == 1 else ""
-        return f"{problem}; use --exclude {line}{as_missing} or --where to leave such rows out"
+        as_missing = [f"--na {texts[0]} if it marks a missing value,"] if len(texts) == 1 else []
+        ways = [f"--exclude {line}", *as_missing, *(["--where to leave such rows out"] if may_filter else [])]
+        return f"{problem}; use {' or '.join(ways).rstrip(',')}"
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from slr_cli import arrow
 from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.arrow import Strings
 from slr_cli.conditions import Condition
+from slr_cli.instants import DAY
 from slr_cli.reading.table.names import Arithmetic
 from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.parse import Parsed, Style
@@ -106,15 +107,21 @@ class TextColumn(NamedTuple):
         return inputs.labels[self.position]
 
 
+def spellings_of(text: str) -> list[str]:
+    """The cells that match it. Formats write true and false in their own letter case."""
+    from unicodedata import normalize
+
+    cases = [text.lower(), text.title(), text.upper()] if text.lower() in TRUTHS else [text]
+    return [normalize(form, each) for each in cases for form in ("NFC", "NFD")]
+
+
 class TextTest(NamedTuple):
     condition: Condition
     position: int
 
     def holds(self, inputs: Inputs) -> Bools:
-        from unicodedata import normalize
-
         codes, texts = inputs.labels[self.position]
-        wanted = [normalize(form, each) for each in self.condition.alternatives for form in ("NFC", "NFD")]
+        wanted = [spelling for each in self.condition.alternatives for spelling in spellings_of(each)]
         holds: Bools = self.condition.compare(arrow.is_in(arrow.trim(texts), wanted), True).take(codes)
         return holds
 
@@ -127,7 +134,15 @@ class ValueTest(NamedTuple):
     term: Term
     limits: tuple[float, ...]  # as offsets from the term's origin
 
+    @property
+    def _is_by_day(self) -> bool:
+        """A date without a time stands for its whole day."""
+        is_dated = isinstance(self.term.style, DateStyle) and ":" not in self.condition.value
+        return is_dated and not any((limit + self.term.style.origin) % DAY for limit in self.limits)
+
     def _holds(self, values: Floats) -> Bools:
+        if self._is_by_day:
+            values = np.floor((values - self.limits[0]) / DAY) * DAY + self.limits[0]
         if not self.condition.is_equality:
             holds: Bools = self.condition.compare(values, self.limits[0])
             return holds

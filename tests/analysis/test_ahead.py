@@ -33,3 +33,8 @@ def test_each_group_goes_on_from_its_own_end_and_uneven_ones_fail(slr, small_blo
     first, second, third = slr.fits(data, "--by", "g", "--ahead", 1, "--log", "x")
     assert [each["predictions"][0]["at"] for each in (first, second)] == [6, 60]
     assert "steps evenly" in third["message"]
+
+
+def test_summer_time_is_no_part_of_a_daily_step(slr):
+    days = [f"2024-03-{day}T09:00+01:00" for day in (27, 28, 29, 30)] + ["2024-03-31T09:00+02:00"]
+    assert slr.fit({"x": days, "y": Y}, "--ahead", 2)["predictions"][1]["at"] == "2024-04-02T07:00:00"

@@ -185,3 +185,10 @@ def test_saving_spares_the_input_from_any_folder(slr, monkeypatch):
 
 def test_failures_are_printed_with_the_fits(slr):
     assert "error: b.csv: there is no such file" in str(slr_cli.fit(["a.csv", "b.csv"]))
+
+
+@pytest.mark.parametrize("keyword", ["x", "weights", "y_error"])
+def test_values_in_place_of_a_name_are_refused(keyword):
+    frame = pd.DataFrame({"a": [1, 2, 3], "b": [2, 4, 7]})
+    with pytest.raises(slr_cli.SlrError, match="a column's name, not its values"):
+        slr_cli.fit(frame, **{keyword: frame["a"]})

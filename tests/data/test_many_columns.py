@@ -67,3 +67,8 @@ def test_series_that_run_across_the_rows(slr, format):
     assert slr.fit(WRITERS[format](rows), "--transpose", "--x", 1, "--y", "Chad", "--exclude", 6)[
         "slope"
     ] == pytest.approx(1)
+
+
+def test_a_pattern_takes_a_column_that_is_mostly_one_mark(slr):
+    table = {"x": range(8), "a": [1, 3, 2, 5, 4, 6, 9, 8], "b": ["ND"] * 5 + [1, 3, 5]}
+    assert [each["n"] for each in slr.fits(table, "--x", "x", "--y", "*", "--na", "ND")] == [8, 3]

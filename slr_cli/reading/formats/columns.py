@@ -17,6 +17,7 @@ class Column(ABC):
 
     text: Strings  # every cell, the stored numbers too
     is_decimal = False  # the text of its stored numbers may have digits that float64 lacks
+    is_float32 = False
 
     @abstractmethod
     def parts(self) -> tuple[Strings | None, Floats | None]:
@@ -57,7 +58,7 @@ def elapsed_text(durations: Arrow) -> Strings:
 class ArrowColumn(Column):
     def __init__(self, array: Arrow) -> None:
         self.array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
-        self.is_decimal = pa.types.is_decimal(self.array.type)
+        self.is_decimal, self.is_float32 = pa.types.is_decimal(self.array.type), pa.types.is_float32(self.array.type)
 
     @cached_property
     def text(self) -> Strings:
@@ -152,6 +153,7 @@ class _JoinedColumn(Column):
     def __init__(self, pieces: list[tuple[Column, int, Ints]]) -> None:
         self._pieces = pieces
         self.is_decimal = any(column.is_decimal for column, _, _ in pieces)
+        self.is_float32 = any(column.is_float32 for column, _, _ in pieces)
 
     @cached_property
     def text(self) -> Strings:

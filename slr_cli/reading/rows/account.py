@@ -27,6 +27,7 @@ class RowAccount:
         self.notes, self.summaries, self.hidden = LineCount(), LineCount(), LineCount()
         self.last_note = ""  # the text of the last row that `notes` lists
         self.excluded_count = 0
+        self.unseen_values: list[str] = []  # remarks on those of --where
         self.cut_line: int | None = None  # a last line that was cut off
 
 

@@ -309,5 +309,6 @@ class RowClassifier:
         self.account.excluded_count = count_excluded(excluded, self.reader.table.layout.first_line, last_line)
         if self._filter:
             self.account.excluded_count += self._filter.left_out_count
+            self.account.unseen_values = self._filter.unseen_values()
             if reason := self._filter.why_none_is_left():
                 raise InputError(reason)

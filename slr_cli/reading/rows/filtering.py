@@ -4,7 +4,7 @@ import numpy as np
 
 from slr_cli import arrow, instants
 from slr_cli.arrays import Bools
-from slr_cli.reading.terms import Inputs, Test, TextTest
+from slr_cli.reading.terms import Inputs, Test, TextTest, spellings_of
 from slr_cli.reading.values.dates import DateStyle
 from slr_cli.wording import MOST_NAMES_LISTED, brief, quoted
 
@@ -16,6 +16,12 @@ class _Contents:
         self.test, self.is_met = test, False
         self.texts: dict[str, None] = {}
         self.low, self.high = np.inf, -np.inf
+        self.unseen = test.condition.alternatives if isinstance(test, TextTest) else []
+
+    def look_for_values(self, inputs: Inputs) -> None:
+        if self.unseen and isinstance(self.test, TextTest):
+            texts = arrow.trim(inputs.labels[self.test.position].texts)
+            self.unseen = [each for each in self.unseen if not arrow.is_in(texts, spellings_of(each)).any()]
 
     def add(self, inputs: Inputs, counted: Bools) -> None:
         if isinstance(self.test, TextTest):
@@ -54,12 +60,22 @@ class RowFilter:
             else:
                 fails |= ~holds & ~np.isnan(test.term.values(inputs))
             contents.is_met = contents.is_met or bool((holds & counted).any())
+            contents.look_for_values(inputs)
             if not self.kept_count:
                 contents.add(inputs, counted)
         kept_count = int(np.count_nonzero(meets & counted))
         self.kept_count += kept_count
         self.left_out_count += int(np.count_nonzero(counted)) - kept_count
         return meets, fails
+
+    def unseen_values(self) -> list[str]:
+        """Texts that a condition names and no row has, which may be misspelt."""
+        return [
+            f"no {each.test.condition.subject} is {quoted(value)}"
+            for each in self._contents
+            for value in each.unseen
+            if value
+        ]
 
     def why_none_is_left(self) -> str | None:
         if self.kept_count or not self.left_out_count:

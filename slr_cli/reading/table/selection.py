@@ -156,7 +156,12 @@ def _locate(selector: str, found: Candidate, holds_values: bool = True) -> Locat
 
 
 def _locate_condition(condition: Condition, found: Candidate) -> LocatedCondition:
+    if not condition.is_equality and (rest := condition_in(condition.value)) and is_value(condition.subject):
+        raise InputError(f"a range needs two conditions on {quoted(rest.subject)}, each in its own --where")
     subject = _locate(condition.subject, found, holds_values=False)
+    if not (condition.is_equality or is_value(condition.value)) and names.matching(condition.value, found.own_names):
+        difference = f"{condition.subject}-{condition.value}"
+        raise InputError(f"a condition ends in a value; for two columns, compare {quoted(difference)} with 0")
     if subject.arithmetic:
         return LocatedCondition(condition, subject, is_text=False)
     [position], are_values = subject.positions, all(map(is_value, condition.alternatives))
@@ -166,7 +171,8 @@ def _locate_condition(condition: Condition, found: Candidate) -> LocatedConditio
         and not re.search(r"\d", condition.value)
     ):
         raise InputError(f"{quoted(condition.subject)} holds text, which can only be compared with == or !=")
-    is_text = condition.is_equality and not (are_values and _holds(found, position, *NUMBERS, *TIMES))
+    kinds = TIMES if condition.is_quoted else (*NUMBERS, *TIMES)
+    is_text = condition.is_equality and not (are_values and _holds(found, position, *kinds))
     return LocatedCondition(condition, subject, is_text)
 
 
@@ -176,6 +182,14 @@ def _locate_label(selector: str, found: Candidate) -> Located | LocatedCondition
     return _locate(selector, found, holds_values=False)
 
 
+def _has_numbers(found: Candidate, position: int) -> bool:
+    """Whether numbers outnumber its distinct texts: a text that repeats is more likely a mark, such as ND."""
+    cells = _cells(found, position)
+    kinds = [*map(kind_of, cells)]
+    others = {cell for cell, kind in zip(cells, kinds, strict=True) if kind > Kind.MISSING and kind not in NUMBERS}
+    return sum(kind in NUMBERS for kind in kinds) > len(others)
+
+
 def _matches(pattern: str, found: Candidate, taken: set[int]) -> list[Located]:
     """The columns of numbers with no other role."""
     named = [at for at in _own_positions(found) if names.fits_pattern(found.layout.names[at], pattern)]
@@ -183,7 +197,7 @@ def _matches(pattern: str, found: Candidate, taken: set[int]) -> list[Located]:
     empty = {
         at for at in free if found.layout.names[at] and max(map(kind_of, _cells(found, at)), default=0) <= Kind.MISSING
     }
-    matches = [Located((at,), may_be_empty=at in empty) for at in free if at in empty or _holds(found, at, *NUMBERS)]
+    matches = [Located((at,), may_be_empty=at in empty) for at in free if at in empty or _has_numbers(found, at)]
     if not matches and named:
         raise InputError(f"{quoted(pattern)} matches no column of numbers that is not in use; slr describe shows them")
     return matches or [_locate(pattern, found)]
@@ -210,7 +224,7 @@ def _by_default(is_given: list[bool], taken: set[int], found: Candidate) -> list
     ):
         return [_locate(ROW_NUMBER, found), *(Located((at,)) for at in free)]
     if len(free) != needed:
-        if not found.sample:
+        if not (found.sample and with_values):
             raise InputError("there are no rows of numbers to fit; slr describe shows how the file is read")
         known = listing([found.layout.names[at] or str(at + 1 - found.layout.first_column) for at in with_values])
         flags = (
@@ -249,6 +263,7 @@ def select(found: Candidate, wanted: ColumnSelection) -> FoundTable:
     others = {use: _locate(selector, found) for use, selector in present.items()}
     # A column that is only computed with, or held to a range, may still be x or y.
     pinned = [each.subject for each in conditions if each.condition.compare is operator.eq]
+    pinned = [each for each in pinned if each.positions and not _holds(found, each.positions[0], Kind.DATE)]
     in_use = [each for each in (*labels, *others.values(), *pinned) if isinstance(each, Located)]
     taken = {each.positions[0] for each in in_use if not each.arithmetic}
     if wanted.keys:

@@ -1,6 +1,7 @@
 """Works out parsed arithmetic, a whole column at a time."""
 
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from slr_cli.reading.values.dates import ISO, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import Style
 from slr_cli.reading.values.times import TimeStyle
+from slr_cli.reading.values.units import LETTERS
 from slr_cli.wording import quoted
 
 
@@ -48,6 +50,7 @@ class _Values(NamedTuple):
     offsets: Floats
     origin: float = 0.0
     are_dates: bool = False
+    unit: str = ""  # of a column, or of a sum of columns
 
     @property
     def whole(self) -> Floats:
@@ -65,8 +68,25 @@ def _apply(operation: str, operands: list[_Values]) -> _Values:
     if operation in OF_NUMBERS:
         return _Values(finite(OF_NUMBERS[operation](*(each.whole for each in operands))), are_dates=operation == "date")
     (first, second), sign = operands, 1 if operation == "+" else -1
-    total = _Values(first.offsets + sign * second.offsets, first.origin + sign * second.origin)
+    if first.unit and second.unit and first.unit != second.unit:
+        raise InputError(f"{first.unit} and {second.unit} cannot be added; multiply one by the factor between them")
+    offsets, origin = first.offsets + sign * second.offsets, first.origin + sign * second.origin
+    total = _Values(offsets, origin, unit=first.unit or second.unit)
     return _Values(total.whole / DAY) if any(dates) else total
+
+
+def in_common_units(arithmetic: Arithmetic, styles: list[Style]) -> list[Style]:
+    """Each converts to the unit of the first of its family, so that MiB over GiB is a true share."""
+    common = list(styles)
+    for first, second in combinations(range(len(common)), 2):
+        if isinstance(earlier := common[first], NumberStyle) and isinstance(later := common[second], NumberStyle):
+            common[second] = later = later.in_unit_of(earlier)
+            if later.unit != earlier.unit and later.unit in LETTERS and earlier.unit in LETTERS:
+                raise InputError(
+                    f"{quoted(arithmetic.text)} cannot be computed: {earlier.unit} and {later.unit} may step by "
+                    "1,000 or by 1,024; write the columns in one unit"
+                )
+    return common
 
 
 @ignoring_float_errors
@@ -86,7 +106,7 @@ def compute(
         values, style = columns[node.text]
         if isinstance(style, TimeStyle):
             raise InputError(f"{quoted(node.text)} holds times, whose unit would be unclear")
-        return _Values(values, style.origin, isinstance(style, DateStyle))
+        return _Values(values, style.origin, isinstance(style, DateStyle), style.written_in)
 
     try:
         result = value(arithmetic.tree)

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+import slr_cli
 from tests.helpers import XY, assert_fields, assert_five, codes, exact_line, noisy
 
 DATA = noisy(60) | {
@@ -70,3 +72,31 @@ def test_a_condition_makes_two_groups_and_a_model_remembers_it(slr):
     assert_fields(lines["true"], exact_line(X[X >= 10], Y[X >= 10]))
     [row] = slr("predict", "m.json", slr.write("x\n3\n")).rows
     assert float(row["predicted"]) == pytest.approx(lines["false"]["intercept"] + 3 * lines["false"]["slope"])
+
+
+@pytest.mark.parametrize(
+    ("condition", "kept"),
+    [("t<=2024-01-02", slice(8)), ("t==2024-01-02", slice(4, 8)), ("t>2024-01-14", slice(56, 60))],
+)
+def test_a_date_without_a_time_is_its_whole_day(slr, condition, kept):
+    times = np.datetime64("2024-01-01T00:00") + np.arange(60) * np.timedelta64(6, "h")
+    assert_fields(slr.fit({"t": times, "x": X, "y": Y}, *XY, "--where", condition), exact_line(X[kept], Y[kept]))
+
+
+@pytest.mark.parametrize(("cell", "other", "value"), [("TRUE", "FALSE", "true"), ("1.10", "1.1", '"1.10"')])
+def test_truths_match_in_any_case_and_a_quoted_number_is_text(slr, cell, other, value):
+    assert_five(slr.fit(ITEMS.replace("a,", f"{cell},") + f"{other},9,1\n", *XY, "--where", f"item=={value}"))
+
+
+def test_a_value_that_no_row_has_is_named(slr):
+    assert "no g is 'west'" in slr.screen(DATA, *XY, "--where", "g!=west|East").out
+
+
+def test_a_limit_is_rounded_as_a_column_of_float32_is():
+    frame = pd.DataFrame({"x": np.arange(1, 8, dtype=np.float32) / 10, "y": Y[:7]})
+    assert slr_cli.fit(frame, where="x<=0.4").n == 4
+
+
+@pytest.mark.parametrize(("condition", "advice"), [("5<x<9", "two conditions on 'x'"), ("y>x", "'y-x' with 0")])
+def test_conditions_in_other_forms_get_the_right_one(slr, condition, advice):
+    assert advice in slr.refusal(DATA, *XY, "--where", condition)

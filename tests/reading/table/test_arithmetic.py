@@ -92,3 +92,15 @@ def test_a_model_computes_its_columns_in_their_own_units(slr):
     assert json.loads(Path("m.json").read_text())["version"] == 2
     assert float(slr("predict", "m.json", slr.write("size\n2GiB\n")).rows[0]["predicted"]) == pytest.approx(0.5)
     assert "has no units" in slr("predict", "m.json", slr.write("size\n2\n")).err
+
+
+def test_columns_of_one_family_are_computed_in_one_unit(slr):
+    table = {"x": [1, 2, 3], "used": ["256MiB", "512MiB", "768MiB"], "size": ["2GiB"] * 3}
+    assert slr.fit(table, "--x", "x", "--y", "used/size")["slope"] == pytest.approx(1 / 8)
+    assert slr.fit(table, "--x", "x", "--y", "size-used")["slope"] == pytest.approx(-1 / 4)
+
+
+@pytest.mark.parametrize(("a", "b", "cause"), [("M", "K", "1,000 or by 1,024"), (" kg", " g", "cannot be added")])
+def test_units_that_do_not_convert_are_refused(slr, a, b, cause):
+    table = "x,a,b\n" + "".join(f"{x},{x * x}{a},{x + 5}{b}\n" for x in range(5))
+    assert cause in slr.refusal(table, "--x", "x", "--y", "a+b")
