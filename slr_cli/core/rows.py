@@ -214,12 +214,13 @@ class Rows(NamedTuple):
         return rows._replace(group_count=group_count)
 
     def whole_groups(self) -> Iterator[tuple[int, Floats, Floats]]:
-        """Each group's number, x and y. This holds all the rows in memory."""
+        """Each group's number, x and y, which are copies. This holds all the rows in memory."""
         if blocks := list(self.map(lambda block: block)):
             whole = Block.joined(blocks)
-            del blocks
-            for group, start, count in zip(*whole.slices, strict=True):
-                yield group, whole.x[start : start + count], whole.y[start : start + count]
+            slices, x, y = whole.slices, whole.x, whole.y
+            del blocks, whole
+            for group, start, count in zip(*slices, strict=True):
+                yield group, x[start : start + count], y[start : start + count]
 
     def map(self, work: Callable[[Block], Result]) -> Iterator[Result]:
         """The work's result for each block that has rows, in order, from all cores."""

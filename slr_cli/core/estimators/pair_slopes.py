@@ -5,36 +5,60 @@ between two values of t are the inversions between two orders, which can be coun
 Each round samples the slopes in an interval and narrows it around the wanted rank.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from slr_cli.arrays import Floats, Ints, ignoring_float_errors
-from slr_cli.parallel import ordered_map
+from slr_cli.arrays import Floats, Ints
 
 LEAST_SAMPLE = 50_000
+CACHED_ROWS = 1 << 16  # so many are worked on at a time
 
 
-def _inversions(permutation: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """A radix sort from the top bit, which meets each inversion at the first bit in which the two differ.
+class _Split(NamedTuple):
+    """Values that are parted by one bit. Each run of 2^bit zeros shares its higher bits with the same run of ones."""
 
-    For each bit it yields the values that have a 0 there, the count of each one's larger predecessors,
-    and the values that have a 1, in which the predecessors of value v start at (v >> bit + 1) << bit.
-    """
-    values = permutation.astype(np.int32)
-    for bit in reversed(range((len(values) - 1).bit_length())):
-        is_one = (values & (1 << bit)) != 0
-        zero_places = np.flatnonzero(~is_one)
-        zeros, ones = values[zero_places], values[np.flatnonzero(is_one)]
-        zeros_at, ones_at = np.arange(len(zeros), dtype=np.int32), np.arange(len(ones), dtype=np.int32)
-        # The values are 0..n−1, so each earlier bucket holds 2^bit zeros and 2^bit ones.
-        earlier = zeros_at >> bit << bit
-        yield zeros, zero_places - zeros_at - earlier, ones
-        values = np.empty_like(values)
-        values[zeros_at + earlier] = zeros
-        values[ones_at + (ones_at >> bit << bit) + (1 << bit)] = ones
+    bit: int
+    zeros: Ints
+    zero_places: Ints  # among both
+    ones: Ints
+
+    @property
+    def pair_count(self) -> int:
+        """An inversion is a one before a zero of the same run."""
+        length, runs = len(self.zeros), len(self.zeros) >> self.bit
+        ones_before = int(self.zero_places.sum()) - length * (length - 1) // 2
+        return ones_before - (1 << 2 * self.bit) * runs * (runs - 1) // 2
+
+    def pairs(self, numbers: Ints | None) -> tuple[Ints, Ints]:
+        """The two values of each inversion, or of those with these numbers."""
+        zeros_before = np.arange(len(self.zeros), dtype=np.int32)
+        first_partners = zeros_before >> self.bit << self.bit
+        counts = self.zero_places.astype(np.int32) - zeros_before - first_partners
+        ends = counts.cumsum(dtype=np.int64)
+        owners = np.repeat(zeros_before, counts) if numbers is None else np.searchsorted(ends, numbers, "right")
+        ends += first_partners - 1
+        partners = ends.take(owners) - (np.arange(len(owners)) if numbers is None else numbers)
+        return self.zeros.take(owners), self.ones.take(partners)
+
+
+def _splits(permutation: Ints) -> Iterator[_Split]:
+    """A radix sort from the top bit, which meets each inversion at the first bit in which the two differ."""
+    length, bit_count = len(permutation), max(len(permutation) - 1, 1).bit_length()
+    # Larger values at the end add no inversion, and make all runs equally long.
+    padding = np.arange(length, length + -length % min(1 << bit_count, CACHED_ROWS))
+    waiting = [(np.concatenate([permutation, padding], dtype=np.int32), bit_count - 1)]
+    while waiting:
+        values, bit = waiting.pop()
+        is_zero = (values & (1 << bit)) == 0
+        places = is_zero.nonzero()[0]
+        zeros, ones = values.take(places), values.compress(~is_zero)
+        yield _Split(bit, zeros, places, ones)
+        if bit:
+            parts = (zeros, ones) if 1 << bit >= CACHED_ROWS else [np.concatenate([zeros, ones])]
+            waiting += [(part, bit - 1) for part in parts if len(part)]
 
 
 def _halves(values: Floats) -> tuple[Floats, Floats]:
@@ -60,6 +84,18 @@ def _heights(x: Floats, y: Floats, slope: float) -> tuple[Floats, Floats]:
     return _exact_sum(total, error + product_error)
 
 
+def _order(keys: Floats, second_keys: Callable[[Ints], Floats]) -> Ints:
+    """As a stable sort by both keys, in a fraction of its time where few rows need the second."""
+    order = np.argsort(keys).astype(np.int32)
+    in_order = keys[order]
+    is_tied = in_order[1:] == in_order[:-1]
+    del in_order
+    places = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+    tied = np.sort(order[places])
+    order[places] = tied[np.lexsort((second_keys(tied), keys[tied]))]
+    return order
+
+
 class _Cut(NamedTuple):
     slope: float
     order: Ints
@@ -67,11 +103,12 @@ class _Cut(NamedTuple):
 
 
 class PairSlopes:
-    """The slopes between the `count` pairs of rows whose x differ."""
+    """The slopes between the `count` pairs of rows whose x differ. It sorts the rows in place."""
 
     def __init__(self, x: Floats, y: Floats) -> None:
-        order = np.lexsort((y, x))
-        self.x, self.y = x[order], y[order]
+        order = _order(x, y.take)
+        x[:], y[:] = x[order], y[order]
+        self.x, self.y = x, y
         self.sample_size = max(len(x), LEAST_SAMPLE)
         self.count = (len(x) ** 2 - int((_tie_sizes(x) ** 2).sum())) // 2
         is_new_point = np.append(True, (np.diff(self.x) != 0) | (np.diff(self.y) != 0))
@@ -80,51 +117,48 @@ class PairSlopes:
         self.random = np.random.default_rng(0)
 
     def cut(self, slope: float) -> _Cut:
-        rounded, rest = _heights(self.x, self.y, slope)
-        order = np.argsort(rounded)
-        is_tied = np.diff(rounded[order]) == 0
-        places = np.flatnonzero(np.append(is_tied, False) | np.append(False, is_tied))
+        parts = [slice(start, start + CACHED_ROWS) for start in range(0, len(self.x), CACHED_ROWS)]
+        heights = np.empty_like(self.x)
+        for part in parts:
+            heights[part] = _heights(self.x[part], self.y[part], slope)[0]
         # Rows of equal height stay in order of x and then y, so that they never count as a pair.
-        tied = np.sort(order[places])
-        order[places] = tied[np.lexsort((rest[tied], rounded[tied]))]
-        return _Cut(slope, order, sum(int(counts.sum()) for _, counts, _ in _inversions(order)))
+        order = _order(heights, lambda rows: _heights(self.x[rows], self.y[rows], slope)[1])
+        del heights
+        return _Cut(slope, order, sum(split.pair_count for split in _splits(order)))
 
-    def between(self, low: _Cut, high: _Cut, rate: float) -> Floats:
-        """The sorted slopes between two cuts: all of them, or about this share."""
+    def between(self, low: _Cut, high: _Cut, step: float) -> Floats:
+        """The sorted slopes between two cuts: one in every `step` of them."""
         rank = np.empty_like(low.order)
-        rank[low.order] = np.arange(len(rank))
-        x, y = self.x[low.order], self.y[low.order]
-        bit = (len(rank) - 1).bit_length()
-        slopes = []
-        for zeros, counts, ones in _inversions(rank[high.order]):
-            bit -= 1
-            ends = counts.cumsum()
-            if rate >= 1:
-                pairs, owners = np.arange(ends[-1]), np.repeat(np.arange(len(counts)), counts)
-            else:
-                pairs = np.sort(self.random.integers(ends[-1] or 1, size=round(rate * ends[-1])))
-                owners = np.searchsorted(ends, pairs, side="right")
-            first = zeros[owners]
-            second = ones[(first >> bit + 1 << bit) + ends[owners] - 1 - pairs]
-            slopes.append((y[second] - y[first]) / (x[second] - x[first]))
-        return np.sort(np.concatenate(slopes))
+        rank[low.order] = np.arange(len(rank), dtype=np.int32)
+        rank, x, y = rank[high.order], self.x[low.order], self.y[low.order]
+        found = bytearray()  # it grows in place, where joining arrays would take twice the memory
+        for split in _splits(rank):
+            if count := split.pair_count:
+                numbers = None if step == 1 else np.arange(self.random.uniform(0, step), count, step).astype(int)
+                first, second = split.pairs(numbers)
+                found += ((y.take(second) - y.take(first)) / (x.take(second) - x.take(first))).data
+        slopes = np.frombuffer(found)
+        slopes.sort()
+        return slopes
 
     def select(self, ranks: list[int], low: _Cut, high: _Cut, stalled: bool = False) -> dict[int, float]:
         """The slope at each rank, counted from 0. All the ranks lie between the two cuts."""
         inside = high.below - low.below
-        slopes = self.between(low, high, 1 if inside <= 4 * self.sample_size else self.sample_size / inside)
+        slopes = self.between(low, high, 1 if inside <= 4 * self.sample_size else inside / (2 * self.sample_size))
         last = len(slopes) - 1
         guesses = [min((rank - low.below) * len(slopes) // inside, last) for rank in ranks]
         # Slopes closer than this are equal but for rounding, and no cut can part them.
         rounding = 1e-13 * (abs(slopes[last // 2]) or self._usual_slope())
         if inside <= 4 * self.sample_size or slopes[-1] - slopes[0] <= 8 * rounding or stalled:
             return {rank: float(slopes[guess]) for rank, guess in zip(ranks, guesses, strict=True)}
-        margin = int(2 * len(slopes) ** 0.5)  # four standard deviations of a sample quantile's rank
+        margin = int(len(slopes) ** 0.5)  # two standard deviations of a sampled rank; a miss costs only a round
         places = [max(guesses[0] - margin, 0), min(guesses[-1] + margin, last)]
         for left, right in pairwise(guesses):
             if right - left > 2 * margin:
                 places += [left + margin, right - margin]
-        return self._narrow(ranks, low, high, self._pivots(slopes, places, rounding))
+        pivots = self._pivots(slopes, places, rounding)
+        del slopes
+        return self._narrow(ranks, low, high, pivots)
 
     def _usual_slope(self) -> float:
         rises = abs(self.y - np.median(self.y))
@@ -141,7 +175,7 @@ class PairSlopes:
 
     def _narrow(self, ranks: list[int], low: _Cut, high: _Cut, pivots: list[float]) -> dict[int, float]:
         inner = [pivot for pivot in pivots if low.slope < pivot < high.slope]
-        cuts = [low, *ordered_map(ignoring_float_errors(self.cut), inner), high]
+        cuts = [low, *map(self.cut, inner), high]
         found: dict[int, float] = {}
         for left, right in pairwise(cuts):
             here = [rank for rank in ranks if left.below <= rank < right.below and rank not in found]
@@ -151,8 +185,8 @@ class PairSlopes:
 
     def at_ranks(self, ranks: list[int]) -> list[float]:
         """The slope at each rank, counted from 0."""
-        lowest = _Cut(-np.inf, np.arange(len(self.x)), 0)
-        highest = _Cut(np.inf, np.argsort(-self.x, kind="stable"), self.count)
+        lowest = _Cut(-np.inf, np.arange(len(self.x), dtype=np.int32), 0)
+        highest = _Cut(np.inf, np.argsort(-self.x, kind="stable").astype(np.int32), self.count)
         found = self.select(sorted(set(ranks)), lowest, highest)
         return [found[rank] for rank in ranks]
 

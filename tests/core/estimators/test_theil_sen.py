@@ -28,6 +28,7 @@ SHAPES = {
 @pytest.mark.parametrize("n", [6, 257, 700])
 def test_equals_scipy(slr, monkeypatch, shape, n):
     monkeypatch.setattr(pair_slopes, "LEAST_SAMPLE", 100)  # so that these few rows take several rounds
+    monkeypatch.setattr(pair_slopes, "CACHED_ROWS", 128)
     x, y = SHAPES[shape](*np.random.default_rng(n).normal(size=(2, n)))
     expected = stats.theilslopes(y, x, 0.9, method="joint")
     record = slr.fit({"x": x, "y": y}, "--method", "theil-sen", "--level", 0.9, "--keep-total")
