@@ -51,14 +51,16 @@ _POOL = _SharedPool()
 
 class _Task(Generic[Result]):
     def __init__(self, pool: "Executor", work: Callable[[], Result]) -> None:
-        self.work, self.future = work, pool.submit(work)
+        # The pool's queue keeps a cancelled task until a thread is free, so it must not keep the task's block.
+        self._unstarted = unstarted = [work]
+        self.future = pool.submit(lambda: unstarted.pop()())
 
     def run_here(self, blank: "Future[Result]") -> None:
         """Takes the task back from the pool, unless a thread has begun it."""
         if self.future.cancel():
             self.future = blank
             try:
-                blank.set_result(self.work())
+                blank.set_result(self._unstarted.pop()())
             except Exception as error:
                 blank.set_exception(error)
 

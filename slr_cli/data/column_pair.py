@@ -25,7 +25,7 @@ from slr_cli.reading.terms import Computed, Term, has_inputs
 from slr_cli.reading.values.literals import Literals
 from slr_cli.wording import quoted
 
-ROWS_PER_GROUP, MOST_WAITING_ROWS = 64, 180_000
+ROWS_PER_GROUP, MOST_WAITING_ROWS = 64, 128_000
 
 
 class _Objection(NamedTuple):
