@@ -59,6 +59,12 @@ class Mark(NamedTuple):
     is_solution: bool
     label: str
     curve: int
+    is_for_line: bool  # its interval, rather than for an observation
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is only the lower limit of a solution."""
+        return bool(np.isnan(self.high) and not np.isnan(self.low))
 
 
 class FlaggedPoint(NamedTuple):
@@ -81,5 +87,5 @@ class Picture(NamedTuple):
     flagged: list[FlaggedPoint]
     marks: list[Mark]
     panels: ResidualPanels | None
-    deviations: Cloud | None  # of a calibration's standards, in percent
+    deviations: list[Cloud]  # of a calibration's standards in percent, for each series
     shows_identity: bool  # the line y = x

@@ -21,24 +21,24 @@ def _positions(axis: Axis, values: Floats) -> Floats:
     return axis.to_chart(axis.forward(OffsetValues(0, values)).offsets)
 
 
-def _parts(answers: Answers, name: str, fit: int) -> Iterator[Floats]:
-    """The answer and its limits: those of an observation if it has them, or else those of the line."""
+def _parts(answers: Answers, name: str, fit: int) -> Iterator[tuple[Floats, bool]]:
+    """The answer and its limits, and whether those are the line's, since an observation has none."""
     for question in range(answers.question_count):
         value, low, high, mean_low, mean_high = (
             answers.columns[name + end][question, fit] for end in ("", "_low", "_high", "_mean_low", "_mean_high")
         )
-        yield np.array([value, mean_low, mean_high] if np.isnan(low) else [value, low, high])
+        yield np.array([value, mean_low, mean_high] if np.isnan(low) else [value, low, high]), np.isnan(low)
 
 
 def marks_of(results: Results, fit: int, curve: int) -> list[Mark]:
     x_axis, y_axis, marks = results.x_axes[fit], results.model.y_axis, []
-    for at, found in zip(
+    for at, (found, is_for_line) in zip(
         results.predictions.columns["at"][:, fit], _parts(results.predictions, "predicted", fit), strict=True
     ):
         label = f"{y_axis.write(found[0], 4)} at {x_axis.write(at, 10)}"
         (y, low, high), [x] = _positions(y_axis, found), _positions(x_axis, np.array([at]))
-        marks.append(Mark(x, y, low, high, False, label, curve))
-    for target, found in zip(
+        marks.append(Mark(x, y, low, high, False, label, curve, is_for_line))
+    for target, (found, is_for_line) in zip(
         results.solutions.columns["target"][:, fit], _parts(results.solutions, "solved", fit), strict=True
     ):
         value, low, high = found
@@ -46,7 +46,7 @@ def marks_of(results: Results, fit: int, curve: int) -> list[Mark]:
         where = x_axis.write_roughly(low if is_open else value, high - low)
         label = f"{y_axis.write(target, 10)} {'not before' if is_open else 'at'} {where}"
         (x, low, high), [y] = _positions(x_axis, found), _positions(y_axis, np.array([target]))
-        marks.append(Mark(low if is_open else x, y, low, high, True, label, curve))
+        marks.append(Mark(low if is_open else x, y, low, high, True, label, curve, is_for_line))
     return [mark for mark in marks if np.isfinite(mark.x + mark.y)]
 
 

@@ -63,26 +63,30 @@ def _has_panel(analysis: Analysis, kind: str) -> bool:
     return any(extra.chart_panel == kind for extra in extras_of(analysis.options))
 
 
-def _deviations(analysis: Analysis) -> Cloud | None:
+def _series_of_fits(analysis: Analysis) -> Ints:
+    """Each fit is a series of its own, unless there are too many."""
+    is_ok = analysis.is_ok
+    return (is_ok.cumsum() - 1).clip(0) if is_ok.sum() <= MOST_SERIES else np.zeros(len(is_ok), int)
+
+
+def _deviations(analysis: Analysis) -> list[Cloud]:
     if not _has_panel(analysis, "deviations"):
-        return None
+        return []
     from slr_cli.analysis.extras.calibration import deviations_percent
 
     def deviations(block: Block) -> Floats:
         return deviations_percent(analysis, analysis.fit.line, block)
 
     def points(block: Block) -> tuple[Floats, Floats, Ints]:
-        return (
-            analysis.whole.x_values(block.x, block.slices.row_groups()),
-            deviations(block),
-            np.zeros(len(block.x), int),
-        )
+        groups = block.slices.row_groups()
+        return analysis.whole.x_values(block.x, groups), deviations(block), series_of_fit[groups]
 
+    series_of_fit = _series_of_fits(analysis)
     rows = analysis.training.rows.of_groups(analysis.is_ok).view(
         lambda block: block.where(~np.isnan(deviations(block)))
     )
     total = float(rows.sums(lambda block: [np.ones(len(block.x))], 1).sum())
-    return _clouds(rows, points, total, 1)[0] if total else None
+    return _clouds(rows, points, total, series_of_fit.max() + 1) if total else []
 
 
 def _with_errors(analysis: Analysis, clouds: list[Cloud], rows: Rows, points: Points) -> list[Cloud]:
@@ -132,7 +136,7 @@ def _series(analysis: Analysis, x_axis: Axis, fits: Ints) -> list[Series]:
     """One for each fit, or with too many, one for them all."""
     is_ok = analysis.is_ok
     titles = [analysis.data.titles[fit] for fit in fits] if len(fits) <= MOST_SERIES else [""]
-    series_of_fit = is_ok.cumsum() - 1 if len(titles) > 1 else np.zeros(len(is_ok), int)
+    series_of_fit = _series_of_fits(analysis)
 
     def points(block: Block) -> tuple[Floats, Floats, Ints]:
         """Each series has two clouds: its training rows, then its test rows."""

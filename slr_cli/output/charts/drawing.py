@@ -90,19 +90,24 @@ def _draw_marks(axes: Axes, picture: Picture, level: str) -> None:
     for target in {mark.y for mark in picture.marks if mark.is_solution}:
         axes.axhline(target, color=ANSWER, lw=0.8, alpha=0.6)
     for curve, marks in groupby(picture.marks, attrgetter("curve")):
-        x, y, low, high, is_solution = np.array(
-            [(each.x, each.y, each.low, each.high, each.is_solution) for each in marks]
+        x, y, low, high, is_solution, is_open = np.array(
+            [(each.x, each.y, each.low, each.high, each.is_solution, each.is_open) for each in marks]
         ).T
         colour, along = COLOURS[curve] if is_coloured else ANSWER, is_solution == 1
         first, last = picture.curves[curve].x[[0, -1]]
         style: dict[str, Any] = {"color": colour, "lw": 2.5 if len(x) <= 12 else 0.8, "zorder": 4}
         axes.hlines(y[along], np.maximum(low[along], first), np.minimum(high[along], last), **style)
         axes.vlines(x[~along], low[~along], high[~along], **style)
-        axes.plot(x, y, "D", color=colour, mec="white", ms=8 if len(x) <= 12 else 4, zorder=5)
-    if picture.marks:
-        has_interval = any(np.isfinite(mark.low + mark.high) for mark in picture.marks)
-        label = f"answer, with its {level} interval" if has_interval else "answer"
-        axes.plot([], [], "D-" if has_interval else "D", color=INK if is_coloured else ANSWER, label=label)
+        for shape, shown in ("D", is_open == 0), (">", is_open == 1):
+            axes.plot(x[shown], y[shown], shape, color=colour, mec="white", ms=8 if len(x) <= 12 else 4, zorder=5)
+    for mark in {mark.is_open: mark for mark in picture.marks}.values():
+        subject = "the line" if mark.is_for_line else "an observation"
+        shape, label = "D-", f"answer, with its {level} interval for {subject}"
+        if mark.is_open:
+            shape, label = ">", f"not before this, at {level} for {subject}"
+        elif np.isnan(mark.low):
+            shape, label = "D", "answer"
+        axes.plot([], [], shape, color=INK if is_coloured else ANSWER, label=label)
 
 
 def _draw_points(axes: Axes, picture: Picture, is_split: bool) -> None:

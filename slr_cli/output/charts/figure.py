@@ -19,7 +19,7 @@ from slr_cli import instants
 from slr_cli.instants import DAY
 from slr_cli.output.charts import captions
 from slr_cli.output.charts.captions import COLOURS, INK
-from slr_cli.output.charts.drawing import draw_cloud, draw_fit, write_labels
+from slr_cli.output.charts.drawing import MARKERS, draw_cloud, draw_fit, write_labels
 from slr_cli.output.charts.ticks import number_label, of_logarithms
 from slr_cli.picture import Cloud, Picture, ResidualPanels
 from slr_cli.result import Results
@@ -77,9 +77,11 @@ def _draw_panels(left: Axes, right: Axes, panels: ResidualPanels) -> None:
     right.set_xlabel("normal quantile")
 
 
-def _draw_deviations(axes: Axes, cloud: Cloud, x_name: str) -> None:
-    is_wide = cloud.x.min() > 0 and cloud.x.max() >= WIDE_RANGE * cloud.x.min()
-    draw_cloud(axes, cloud._replace(x=np.log(cloud.x)) if is_wide else cloud, COLOURS[0], "o")
+def _draw_deviations(axes: Axes, clouds: list[Cloud], x_name: str) -> None:
+    x = np.concatenate([cloud.x for cloud in clouds])
+    is_wide = x.min() > 0 and x.max() >= WIDE_RANGE * x.min()
+    for cloud, colour, marker in zip(clouds, COLOURS, MARKERS, strict=False):
+        draw_cloud(axes, cloud._replace(x=np.log(cloud.x)) if is_wide else cloud, colour, marker)
     axes.axhline(0, color=INK, lw=1.2)
     axes.set_title("Each standard calculated back: deviation in %", loc="left", size=12)
     axes.set_xlabel(f"{x_name} (log scale)" if is_wide else x_name)
