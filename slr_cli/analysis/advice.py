@@ -158,10 +158,12 @@ class _Advisor:
         if (wanted := self._wanted("autocorrelation", self.findings.patterns.autocorrelation)).any():
             interval = self.remedies.under_errors("ar1", wanted)
             is_hopeless, cause = np.isnan(interval.low), "Neighbouring rows miss the line alike"
-            yield from self._each("autocorrelation", wanted & ~is_hopeless, cause, interval, self._use("--se ar1"))
-            yield from self._each(
-                "autocorrelation", wanted & is_hopeless, cause, interval, "The slope may be chance drift."
-            )
+            first = "" if self.model.has_intercept else "The data may miss the origin: try without --no-intercept. "
+            for applies, way_on in (
+                (~is_hopeless, self._use("--se ar1")),
+                (is_hopeless, "The slope may be chance drift."),
+            ):
+                yield from self._each("autocorrelation", wanted & applies, cause, interval, first + way_on)
 
     def lack_of_fit(self) -> Addressed:
         if (wanted := self._wanted("lack_of_fit", self.findings.patterns.lack_of_fit)).any():

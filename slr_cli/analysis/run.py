@@ -49,7 +49,9 @@ def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysi
     fail(errors, data, obstacles_to_seasons(least_squares, model.season))
     may_reweigh = not (model.other_columns or model.y_error or model.log)
     findings = examine(
-        training, least_squares, Setting(may_reweigh, lambda fit: data.groups[fit].file.has_dates_in_order)
+        training,
+        least_squares,
+        Setting(may_reweigh, options.calibration, lambda fit: data.groups[fit].file.has_dates_in_order),
     )
     estimator = estimator_of(model)
     estimate = estimator.estimate(training, least_squares)

@@ -106,7 +106,7 @@ def _about_degenerate_fits(analysis: Analysis) -> Addressed:
     is_flat = (fit.ss_total == 0) & (fit.n >= 2)
     for applies, warning in (
         (
-            is_flat,
+            is_flat & (not analysis.options.model.has_known_errors),
             FitWarning(
                 "constant_y", "y is the same in every row, so the slope is 0, and R² and p-values are undefined."
             ),

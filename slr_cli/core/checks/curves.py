@@ -90,6 +90,10 @@ def beside_bend(rows: Rows, fit: ScaledFit) -> BesideBend:
     return BesideBend(cubic.n, share, chi_squared_tail_1(cubic.targets[2] ** 2 / score_variance))
 
 
+def _without_blanks(rows: Rows, sample: Sample) -> Rows:
+    return rows.view(lambda block: block.where(sample.x_values(block.x, block.slices.row_groups()) != 0))
+
+
 def reweighted(rows: Rows, sample: Sample, powers: Floats | Ints) -> Rows:
     """Under the weights 1/xᵏ, with each fit's own k."""
     highest = sample.x_values(sample.moments.x_max, np.arange(len(powers)))
@@ -98,7 +102,7 @@ def reweighted(rows: Rows, sample: Sample, powers: Floats | Ints) -> Rows:
         x = sample.x_values(block.x, block.slices.repeated(block.slices.groups))
         return block._replace(weights=(block.slices.per_row(highest) / x) ** block.slices.per_row(powers))
 
-    return rows.view(weigh)
+    return _without_blanks(rows, sample).view(weigh)
 
 
 class BetterWeights(NamedTuple):
@@ -111,7 +115,10 @@ def better_weights(rows: Rows, sample: Sample, fit: ScaledFit, is_bent: Bools, a
     powers = np.array(list(WEIGHT_POWERS.values()))
     own, *others = (
         _Polynomials(each, fit, degree=2)
-        for each in (rows, *(reweighted(rows, sample, np.full(len(fit.n), power)) for power in powers))
+        for each in (
+            _without_blanks(rows, sample),
+            *(reweighted(rows, sample, np.full(len(fit.n), power)) for power in powers),
+        )
     )
     straight, bent = (
         np.nan_to_num([own.restricted_deviance(degree) - each.restricted_deviance(degree) for each in others], posinf=0)

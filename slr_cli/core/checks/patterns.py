@@ -29,6 +29,7 @@ class Setting(NamedTuple):
     """What the checks need to know besides the numbers."""
 
     may_reweigh: bool  # weights 1/x or 1/x² could take the place of the model's
+    sets_blanks_aside: bool  # under those, rows at x = 0 would be no error
     has_dates_in_order: Callable[[int], bool]  # whether a fit's table shows that its rows are in order of time
 
 
@@ -97,11 +98,12 @@ def _among_replicates(sample: Sample, fit: ScaledFit, found: Patterns, bend: Flo
     )
 
 
-def _with_weights(sample: Sample, fit: ScaledFit, found: Patterns) -> Patterns:
+def _with_weights(sample: Sample, fit: ScaledFit, found: Patterns, setting: Setting) -> Patterns:
     lowest = sample.x_values(fit.moments.x_min, np.arange(len(fit.n)))
     is_few = (fit.n <= FEW_ROWS) & (fit.df > 2) & ~(found.autocorrelation & is_series(fit, sample.is_time))
     is_few &= ~(found.lack_of_fit & (found.lack_ratio * found.lack_df > OVERWHELMING_SHARE * fit.df))
-    wanted = has_noise(fit) & (lowest > 0) & ~sample.is_time & (is_few | found.unequal_variance)
+    is_positive = lowest >= 0 if setting.sets_blanks_aside else lowest > 0
+    wanted = has_noise(fit) & is_positive & ~sample.is_time & (is_few | found.unequal_variance)
     if not wanted.any():
         return found
     from slr_cli.core.checks.curves import better_weights
@@ -150,5 +152,5 @@ def find_patterns(sample: Sample, fit: ScaledFit, setting: Setting) -> Patterns:
     fan = np.where(has_noise(fit) & (fan >= LEAST_SHARE) & ~is_overwhelmed & ~found.lack_of_fit, fan, np.nan)
     is_fanned = diagnostics.breusch_pagan_p(fan, independent) < ALPHA
     found = found._replace(curvature=is_bent & ~(is_fanned & (robust_bend_p > ALPHA)), unequal_variance=is_fanned)
-    found = _with_weights(sample, fit, found) if setting.may_reweigh else found
+    found = _with_weights(sample, fit, found, setting) if setting.may_reweigh else found
     return found._replace(lack_of_fit=found.lack_of_fit & ~found.unequal_variance & ~found.curvature)

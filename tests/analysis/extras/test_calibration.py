@@ -3,7 +3,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import optimize, stats
 
-from tests.helpers import assert_fields
+from tests.helpers import ROOT, assert_fields
 
 X = np.repeat([0.0, 1, 2, 5, 10, 50], 3)
 Y = (0.02 + 0.1 * X * np.random.default_rng(0).normal(1, 0.04, 18) + np.tile([-0.002, 0, 0.002], 6)).round(4)
@@ -65,3 +65,8 @@ def test_a_stable_product_has_a_shelf_life(slr, drift, power):
     for name, column in ("solved_mean", "mean_ci_lower"), ("solved", "obs_ci_lower"):
         assert_fields(answer, {f"{name}_low": optimize.brentq(gap, 18, 1e4, args=column), f"{name}_high": None})
     assert slr.fit({"x": x, "y": y}, "--solve", 100)["solutions"][0]["solved_mean_low"] is None
+
+
+def test_blanks_do_not_hide_the_need_for_weights(slr):
+    record = slr.fit(ROOT / "sample_data/standards.csv", "--calibration")
+    assert ["--weights 1/x" in each["message"] for each in record["warnings"]] == [True]
