@@ -69,6 +69,6 @@ def spring(random):
 if __name__ == "__main__":
     for seed, make in enumerate([house_prices, calibration, disk_usage], 1):
         make(np.random.RandomState(seed)).to_csv(FOLDER / f"{make.__name__}.csv", index=False)
-    for seed, make in enumerate([sales, standards, standard_addition, glucose, stability, spring], 5):
+    for seed, make in {5: sales, 6: standards, 7: standard_addition, 8: glucose, 10: spring, 12: stability}.items():
         make(np.random.RandomState(seed)).to_csv(FOLDER / f"{make.__name__}.csv", index=False)
     savings(np.random.RandomState(4)).to_excel(FOLDER / "savings.xlsx", index=False, sheet_name="Savings")
