@@ -94,7 +94,8 @@ class LoadedFile:
             pair.fail(str(error))
 
     def _take_columns(self, reader: Reader) -> list[PairReader]:
-        self.line_word, self.delimiter, self.columns = reader.grid.line_word, reader.grid.delimiter, reader.columns
+        self.line_word, self.delimiter = reader.grid.line_word, reader.grid.delimiter
+        self.columns = [reader.as_written.get(column, column) for column in reader.columns]
         self.other_selectors = {use: term.selector for use, term in reader.others.items()}
         self.weight_name = weights.name if isinstance(weights := reader.others.get("weights"), ChosenColumn) else None
         self.is_computed = reader.computes

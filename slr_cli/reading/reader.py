@@ -66,6 +66,7 @@ class Reader:
         roles = [key.role for key in wanted.keys] or [ANY_VALUES] * len(table.keys)
         keys = [(each, role) for key, role in zip(table.keys, roles, strict=True) for each in key]
         self._key_roles = dict(keys)
+        self.as_written: dict[ChosenColumn, ChosenColumn] = {}  # for those that arithmetic converts to another unit
         asked = [*map(_subject, (*table.labels, *table.conditions))]
         self.text_positions = sorted({each.positions[0] for each, is_text in asked if is_text})
         others = [(each, FACTORS) for each in table.others.values()]
@@ -120,7 +121,9 @@ class Reader:
         from slr_cli.reading.values.computing import compute, in_common_units
 
         styles = in_common_units(located.arithmetic, [column.style for column in columns])
-        columns = tuple(column._replace(style=style) for column, style in zip(columns, styles, strict=True))
+        written = columns
+        columns = tuple(column._replace(style=style) for column, style in zip(written, styles, strict=True))
+        self.as_written.update(zip(columns, written, strict=True))
         _, style = compute(located.arithmetic, [(np.zeros(0), column.style) for column in columns], None)
         return Computed(located.arithmetic, columns, style)
 

@@ -47,6 +47,12 @@ def test_a_model_of_version_1_still_opens(slr):
     assert a["predictions"][0]["predicted_high"] == pytest.approx(6 + 3.182446305 * (1.7 * 1.2) ** 0.5)
 
 
+def test_a_model_of_version_2_still_opens(slr):
+    """The file is a fit of FIVE, with x as 2*x and --y-error 2. So Sxx = 40, and the line passes through (6, 6)."""
+    [row] = slr("predict", ROOT / "tests/models/model_v2.json", slr.write("x\n5\n")).rows
+    assert float(row["predicted_high"]) == pytest.approx(9.4 + 1.959963985 * 2 * (1 + 1 / 5 + 16 / 40) ** 0.5)
+
+
 @pytest.mark.parametrize(
     ("damage", "said"),
     [

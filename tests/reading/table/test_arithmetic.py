@@ -104,3 +104,11 @@ def test_columns_of_one_family_are_computed_in_one_unit(slr):
 def test_units_that_do_not_convert_are_refused(slr, a, b, cause):
     table = "x,a,b\n" + "".join(f"{x},{x * x}{a},{x + 5}{b}\n" for x in range(5))
     assert cause in slr.refusal(table, "--x", "x", "--y", "a+b")
+
+
+def test_a_model_remembers_the_unit_of_a_column_that_was_also_converted(slr):
+    table = {"used": ["512MiB", "2048MiB", "6144MiB"], "size": ["2GiB", "4GiB", "8GiB"]}
+    slr.fit(table, "--x", "size*2", "--y", "used/size", "--save", "m.json")
+    assert float(slr("predict", "m.json", "data.csv").rows[0]["predicted"]) == pytest.approx(
+        np.polyval(np.polyfit([4, 8, 16], [0.25, 0.5, 0.75], 1), 4)
+    )
