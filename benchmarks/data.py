@@ -38,6 +38,8 @@ def table(kind, rows, start, random):
         texts = {f"text{at}": pl.Series(WORDS).gather(random.integers(len(WORDS), size=rows)) for at in range(4)}
         numbers = {f"value{at}": random.normal(size=rows).round(3) for at in range(4)}
         return frame.with_columns(id=index, **texts, **numbers).select("id", *texts, "x", *numbers, "y")
+    if kind == "columns":
+        return frame.with_columns(**{f"y{at}": (y + random.normal(0, 50, rows)).round(2) for at in range(99)})
     if kind == "aligned":
         return frame.select(pl.col(name).cast(str).str.pad_start(11) for name in "xy")
     return frame

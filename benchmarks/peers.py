@@ -12,6 +12,12 @@ def rscript(read):
     return f"Rscript -e {shlex.quote(f'print(summary(lm(y ~ x, {read}(commandArgs(TRUE)[1]))))')} {{}}"
 
 
+def duckdb(table, key=None):
+    columns = f"{key + ', ' if key else ''}regr_slope(y, x), regr_intercept(y, x), regr_r2(y, x)"
+    grouping = f" + ' group by {key}'" if key else ""
+    return python(f"import sys, duckdb; print(duckdb.sql('select {columns} from ' + {table}{grouping}).fetchall())")
+
+
 def statsmodels(read):
     return python(
         f"import sys, pandas as pd, statsmodels.api as sm; d = pd.{read}(sys.argv[1]);"
@@ -26,10 +32,16 @@ OPENPYXL = statsmodels("read_excel")
 MILLER = "mlr --icsv --ojson stats2 -a linreg-ols,r2 -f x,y {}"
 MILLER_GROUPS = "mlr --csv stats2 -a linreg-ols,r2 -f x,y -g g {}"
 GRETL = "printf 'open %s --quiet\\nols y const x\\n' {} | gretlcli -b -"
-DUCKDB = python(
-    "import sys, duckdb; print(duckdb.sql('select regr_slope(y, x), regr_intercept(y, x), regr_r2(y, x) "
-    "from ' + repr(sys.argv[1])).fetchall())"
+PANDAS_WORKBOOK = python(
+    "import sys, numpy as np, pandas as pd; d = pd.read_csv(sys.argv[1]); b, a = np.polyfit(d.x, d.y, 1);"
+    "f = a + b * d.x; e = d.y - f; h = 1 / len(d) + (d.x - d.x.mean()) ** 2 / d.x.var() / (len(d) - 1);"
+    "t = e / e.std() / (1 - h) ** 0.5;"
+    "d.assign(fitted=f, residual=e, leverage=h, studentized=t, cooks_distance=t * t * h / (1 - h) / 2)"
+    ".to_excel('peer.xlsx', index=False, engine='xlsxwriter')"
 )
+DUCKDB = duckdb("repr(sys.argv[1])")
+DUCKDB_GROUPS = duckdb("repr(sys.argv[1])", key="g")
+DUCKDB_FILES = duckdb("f'read_csv({sys.argv[1:]}, filename=true)'", key="filename")
 POLARS = python(
     "import sys, polars as pl; d = pl.read_csv(sys.argv[1]); x, y = d['x'], d['y'];"
     "b = d.select(pl.cov('x', 'y')).item() / x.var(); e = y - (y.mean() - b * x.mean()) - b * x;"

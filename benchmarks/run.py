@@ -1,6 +1,6 @@
 """Times slr through its command line, and prints the tables of docs/benchmarks.md.
 
-Needs a POSIX shell, the `bench` extra, and on the PATH: Rscript with readxl, mlr, gretlcli and soffice.
+Needs Linux, the `bench` extra, and on the PATH: Rscript with readxl, mlr, gretlcli and soffice.
 """
 
 import argparse
@@ -22,108 +22,113 @@ MILLION = 1_000_000
 SIZES = (100, 2 * MILLION, 20 * MILLION)
 EXTENSIONS = {kind: f".{kind}" for kind in ("xlsx", "xls", "ods", "parquet", "jsonl")} | {"files": ""}
 
-# Work, data, rows, slr's command; then each peer with the most that slr's share of its time should be.
+LIBRARY = peers.python("import sys, slr_cli; print(slr_cli.fit(sys.argv[1], x='x', y='y').slope)")
+DUCKDB = {"DuckDB": peers.DUCKDB}
+
+# Work, data, rows, slr's command, and the peers.
 RACES = [
-    ("100 rows, as JSON", "plain", 100, FIT + " --format json", [("R", peers.R, 0.95)]),
+    ("100 rows, as JSON", "plain", 100, FIT + " --format json", {"R": peers.R}),
     (
         "100 rows",
         "plain",
         100,
         FIT,
-        [
-            ("R", peers.R, 1.1),
-            ("pandas + statsmodels", peers.STATSMODELS, 1 / 8),
-            ("Miller", peers.MILLER, None),
-            ("gretl", peers.GRETL, None),
-        ],
+        {"R": peers.R, "pandas + statsmodels": peers.STATSMODELS, "Miller": peers.MILLER, "gretl": peers.GRETL},
     ),
     (
         "10 million rows",
         "plain",
         10 * MILLION,
         FIT,
-        [
-            ("DuckDB", peers.DUCKDB, 0.85),
-            ("Polars", peers.POLARS, 1),
-            ("pandas + statsmodels", peers.STATSMODELS, 1 / 5),
-        ],
+        DUCKDB | {"Polars": peers.POLARS, "pandas + statsmodels": peers.STATSMODELS},
     ),
-    ("3 million rows, 11 columns, quoted text", "wide", 3 * MILLION, FIT, [("DuckDB", peers.DUCKDB, 1)]),
+    ("3 million rows, 11 columns, quoted text", "wide", 3 * MILLION, FIT, DUCKDB),
+    ("10 million rows, Parquet", "parquet", 10 * MILLION, FIT, DUCKDB),
+    ("2 million rows, JSON Lines", "jsonl", 2 * MILLION, FIT, DUCKDB),
     (
         "200,000 rows, .xlsx",
         "xlsx",
         200_000,
         FIT,
-        [("R + readxl", peers.READXL, 0.9), ("pandas + openpyxl + statsmodels", peers.OPENPYXL, 1 / 8)],
+        {"R + readxl": peers.READXL, "pandas + openpyxl + statsmodels": peers.OPENPYXL},
     ),
-    ("predict, 2 million rows", "plain", 2 * MILLION, PREDICT, [("pandas", peers.PANDAS_PREDICT, 1 / 5)]),
+    ("predict, 2 million rows", "plain", 2 * MILLION, PREDICT, {"pandas": peers.PANDAS_PREDICT}),
+    (
+        "`--residuals out.xlsx`, 100,000 rows",
+        "plain",
+        100_000,
+        FIT + " --residuals out.xlsx",
+        {"pandas + XlsxWriter": peers.PANDAS_WORKBOOK},
+    ),
     (
         "10,000 groups, 2 million rows",
         "groups10000",
         2 * MILLION,
         FIT + " --by g --format csv",
-        [("pandas + SciPy", peers.PANDAS_GROUPS, 1 / 4), ("Miller", peers.MILLER_GROUPS, 1 / 2)],
+        {"DuckDB": peers.DUCKDB_GROUPS, "pandas + SciPy": peers.PANDAS_GROUPS, "Miller": peers.MILLER_GROUPS},
     ),
-    ("500 files of 200 rows", "files", 100_000, FIT + " --format csv", [("pandas + SciPy", peers.PANDAS_FILES, 1 / 2)]),
+    (
+        "500 files of 200 rows",
+        "files",
+        100_000,
+        FIT + " --format csv",
+        {"DuckDB": peers.DUCKDB_FILES, "pandas + SciPy": peers.PANDAS_FILES},
+    ),
     (
         "Theil–Sen, 100,000 rows",
         "plain",
         100_000,
         FIT + " --method theil-sen",
-        [("SciPy on 5,000 rows", peers.SCIPY_THEIL_SEN, 2)],
+        {"SciPy on 5,000 rows": peers.SCIPY_THEIL_SEN},
     ),
 ]
 PEER_ROWS = {peers.SCIPY_THEIL_SEN: 5_000}
 
-# Name, data, command, and the most that it should cost at 2 million rows against the plain fit.
+FLAGS = [
+    "--where 'x>300'",
+    "--weights 1/x",
+    "--log xy",
+    "--se hc3",
+    "--se hac",
+    "--train-size 0.8",
+    "--cv 10",
+    "--diagnose",
+    "--calibration",
+    "--y-error 50",
+    "--x-error 5 --y-error 50",
+    "--method deming",
+    "--method theil-sen",
+    "--method passing-bablok",
+    "--at 5 --solve 900 --save out.json --explain",
+    "--plot -",
+    "--plot out.png",
+    "--report out.html",
+    "--residuals out.csv",
+]
+
+# Name, data and command.
 FEATURES = [
-    ("plain fit", "plain", FIT, None),
-    ("pipe", "plain", PIPE, 1.5),
-    ("semicolons, decimal commas", "semicolons", FIT, 1.5),
-    ("2% missing cells", "missing", FIT, 1.5),
-    ("ISO timestamps", "timestamps", FIT, 2),
-    ("currency text", "currency", FIT, 4),
-    ("`--weights COL`", "weights", FIT + " --weights w", 1.5),
-    *(
-        (f"`{flags}`", "plain", f"{FIT} {flags}", limit)
-        for flags, limit in [
-            ("--se hc3", 1.5),
-            ("--train-size 0.8", 2),
-            ("--cv 10", 2.5),
-            ("--diagnose", 3),
-            ("--plot out.png", 6),
-            *(
-                (flags, None)
-                for flags in (
-                    "--no-intercept",
-                    "--weights 1/x",
-                    "--log xy",
-                    "--se hac",
-                    "--se ar1",
-                    "--method theil-sen",
-                    "--scale minmax --level 0.9 --explain",
-                    "--at 5 --solve 900 --save out.json",
-                    "--require 'n>1' --get slope",
-                    "--format json",
-                    "--na 999 --skip-invalid --exclude 5",
-                    "--decimal . --delimiter , --encoding cp1252 --keep-total",
-                    "--plot -",
-                    "--plot out.svg --diagnose",
-                    "--report out.html",
-                    "--residuals out.csv",
-                )
-            ),
-        ]
-    ),
-    ("`--by`, 10 groups", "groups10", FIT + " --by g", None),
-    ("`--by`, 10,000 groups", "groups10000", FIT + " --by g --format csv", None),
-    ("`--pool`, the file twice", "plain", "slr fit {} {} --x x --y y --pool", None),
-    ("dates as 31/12/1990 23:59, `--per year`", "spelled_dates", FIT + " --per year", None),
-    ("aligned columns", "aligned", FIT, None),
-    *((f"`.{kind}`", kind, FIT, None) for kind in ("gz", "bz2", "zst", "parquet", "jsonl")),
-    ("`slr predict`", "plain", PREDICT, None),
-    ("`slr predict --inverse`", "plain", PREDICT + " --inverse", None),
-    ("`slr describe`", "plain", "slr describe {}", None),
+    ("plain fit", "plain", FIT),
+    ("`slr_cli.fit`, from Python", "plain", LIBRARY),
+    ("pipe", "plain", PIPE),
+    ("semicolons, decimal commas", "semicolons", FIT),
+    ("2% missing cells", "missing", FIT),
+    ("ISO timestamps", "timestamps", FIT),
+    ("dates as 31/12/1990 23:59, `--per year`", "spelled_dates", FIT + " --per year"),
+    ("currency text", "currency", FIT),
+    ("aligned columns", "aligned", FIT),
+    *((f"`.{kind}`", kind, FIT) for kind in ("gz", "bz2", "zst", "parquet", "jsonl")),
+    ("`--x 1/x`", "plain", "slr fit {} --x 1/x --y y"),
+    ("`--weights COL`", "weights", FIT + " --weights w"),
+    ("`--season hour`", "timestamps", FIT + " --season hour"),
+    ("`--ahead 3`", "timestamps", FIT + " --ahead 3"),
+    *((f"`{flags}`", "plain", f"{FIT} {flags}") for flags in FLAGS),
+    ("`--by`, 10 groups", "groups10", FIT + " --by g"),
+    ("`--by`, 10,000 groups", "groups10000", FIT + " --by g --format csv"),
+    ("`--pool`, the file twice", "plain", "slr fit {} {} --x x --y y --pool"),
+    ("`slr predict`", "plain", PREDICT),
+    ("`slr predict --inverse`", "plain", PREDICT + " --inverse"),
+    ("`slr describe`", "plain", "slr describe {}"),
 ]
 
 # Work whose size has a limit of its own, or grows in another way than by rows.
@@ -137,6 +142,7 @@ GROWTH = [
         [("groups10000", 2 * MILLION), ("groups100000", 2 * MILLION)],
     ),
     ("500 then 5,000 files", FIT + " --format csv", [("files", 100_000), ("files", MILLION)]),
+    ("100 columns, `--y '*'`", "slr fit {} --x x --y '*'", [("columns", 20_000), ("columns", 200_000)]),
     ("`.xlsx`", FIT, [("xlsx", 20_000), ("xlsx", 200_000)]),
     ("`.ods`", FIT, [("ods", 20_000), ("ods", 200_000)]),
     ("`.xls`", FIT, [("xls", 6_000), ("xls", 60_000)]),
@@ -166,7 +172,7 @@ class Bench:
         )
         _, status, usage = os.wait4(process.pid, 0)
         # With a hundred rows in thousands of groups, most groups cannot be fitted.
-        if status and "--by" not in command:
+        if status and not ("--by" in command and "-100-" in command):
             sys.exit(f"failed: {command}")
         return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
@@ -193,25 +199,30 @@ def cost(seconds, megabytes):
     return f"{seconds:.{3 if seconds < 1 else 2}f} s, {megabytes:,.0f} MB"
 
 
-def verdict(ratio, limit):
-    return f"{ratio:.3g}", f"{limit:.3g}{'' if ratio <= limit else ', **missed**'}" if limit else ""
-
-
 def races(bench, word):
-    header("Work", "slr", "Peer", "Peer's cost", "Ratio", "Target")
+    header("Work", "slr", "Peer", "Peer's cost", "Ratio")
     for work, kind, rows, command, others in (race for race in RACES if word in race[0]):
-        jobs = [(other, kind, PEER_ROWS.get(other, rows)) for _, other, _ in others]
+        jobs = [(other, kind, PEER_ROWS.get(other, rows)) for other in others.values()]
         own, *theirs = bench.time((command, kind, rows), *jobs)
-        for at, ((name, _, limit), their) in enumerate(zip(others, theirs, strict=True)):
-            row(*(("", "") if at else (work, cost(*own))), name, cost(*their), *verdict(own[0] / their[0], limit))
+        for at, (name, their) in enumerate(zip(others, theirs, strict=True)):
+            row(*(("", "") if at else (work, cost(*own))), name, cost(*their), f"{own[0] / their[0]:.3g}")
+
+
+def cores(bench):
+    header("10 million rows", "One core", "All cores")
+    for name, command in ({"slr": FIT} | DUCKDB).items():
+        costs = bench.time(*((prefix + command, "plain", 10 * MILLION) for prefix in ("taskset -c 0 ", "")))
+        row(name, *(cost(*each) for each in costs))
+    script = shlex.join([sys.executable, str(Path(__file__).with_name("main_thread.py"))])
+    subprocess.run(f"{script} {bench.data('plain', 10 * MILLION)}", shell=True, check=True)
 
 
 def features(bench, word, sizes):
-    header("Feature", *(f"{size:,} rows" for size in sizes), "Against plain", "Target")
-    for name, kind, command, limit in (feature for feature in FEATURES if word in feature[0]):
+    header("Feature", *(f"{size:,} rows" for size in sizes), "Against plain")
+    for name, kind, command in (feature for feature in FEATURES if word in feature[0]):
         own, plain = bench.time((command, kind, SIZES[1]), (FIT, "plain", SIZES[1]))
         costs = [own if size == SIZES[1] else bench.time((command, kind, size))[0] for size in sizes]
-        row(name, *(cost(*each) for each in costs), *verdict(own[0] / plain[0], limit))
+        row(name, *(cost(*each) for each in costs), f"{own[0] / plain[0]:.3g}")
 
 
 def growth(bench, word):
@@ -225,7 +236,8 @@ def growth(bench, word):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["peers", "features", "growth"], help="peers, features, growth")
+    tables = ["peers", "cores", "features", "growth"]
+    parser.add_argument("tables", nargs="*", default=tables, help=", ".join(tables))
     parser.add_argument("-k", default="", metavar="WORD", help="only the rows that name this word")
     parser.add_argument("--data", type=Path, help="keep the inputs here (about 11 GB), to use them again")
     parser.add_argument("--seed", type=int, default=2)
@@ -238,7 +250,9 @@ def main():
         bench = Bench(folder, args.seed, args.runs)
         if "peers" in args.tables:
             races(bench, args.k)
-        bench.patience = 8
+        if "cores" in args.tables:
+            cores(bench)
+        bench.patience = 4
         if "features" in args.tables:
             features(bench, args.k, SIZES[1:2] if args.quick else SIZES)
         if "growth" in args.tables:
