@@ -38,3 +38,12 @@ def test_many_small_files_keep_their_order_and_their_errors(tmp_path):
     failed, *others = map(json.loads, ran.stdout.splitlines())
     assert (ran.returncode, "oops" in failed["message"]) == (1, True)
     assert [each["slope"] for each in others] == pytest.approx(list(range(1, len(paths))))
+
+
+@pytest.mark.parametrize("flags", [["--pool"], ["--pool", "--by", "g", "--log", "y"], ["--y", "y*2", "--ahead", "1"]])
+def test_other_processes_read_files_as_this_one_does(slr, flags):
+    rows = [f"2024-01-0{day},{day * day}.5MiB,{'ab'[day % 2]}\n" for day in range(1, 9)]
+    paths = [slr.write("x,y,g\n" + "".join(rows[at % 3 :]), f"{at}.csv") for at in range(parallel.LEAST_ITEMS_TO_FORK)]
+    arguments = "fit", *paths, *XY, *flags, "--format", "csv"
+    ran = process(*arguments)
+    assert (ran.returncode, ran.stdout.decode()) == (0, slr(*arguments).out)

@@ -83,6 +83,10 @@ class Axis:
     def write(self, value: float, digits: int = wording.DIGITS) -> str:
         return wording.brief(value, digits)
 
+    def __reduce__(self) -> tuple[Callable[[int], "Axis"], tuple[int]]:
+        """Axes are told apart by identity, so one that comes from another process must be this process's own."""
+        return _axis_at, (_EVERY_AXIS.index(self),)
+
     def write_roughly(self, value: float, width: float) -> str:
         """With no more detail than a value that is known to within this width deserves."""
         return self.write(value, wording.digits_to_show(value, width, 3))
@@ -225,6 +229,11 @@ class ElapsedAxis(Axis):
 NUMBERS, LOGARITHMS = Axis(), LogAxis()
 DATES = {name: MonthAxis(name) if name in ("month", "quarter") else DateAxis(name) for name in MICROSECONDS}
 ELAPSED = {name: ElapsedAxis(name) for name in MICROSECONDS}
+_EVERY_AXIS = [NUMBERS, LOGARITHMS, *DATES.values(), *ELAPSED.values()]
+
+
+def _axis_at(index: int) -> Axis:
+    return _EVERY_AXIS[index]
 
 
 class FitAxes:
