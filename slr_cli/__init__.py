@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from slr_cli.errors import SlrError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Fit", "Model", "SlrError", "fit", "load"]
 
 if TYPE_CHECKING:
