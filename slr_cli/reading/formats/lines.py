@@ -11,7 +11,6 @@ import numpy as np
 from slr_cli.arrays import Bools, Ints
 from slr_cli.errors import InputError
 from slr_cli.options.read_options import ReadOptions
-from slr_cli.parallel import ordered_map
 from slr_cli.reading import limits
 from slr_cli.wording import quoted
 
@@ -67,29 +66,27 @@ def _transcoded(pieces: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         raise not_text(None, encoding) from error
 
 
-def _runs_of_lines(pieces: Iterator[bytes]) -> Iterator[list[bytes | memoryview]]:
-    """Each is in parts, and ends with a line unless it is the last."""
+def _runs_of_lines(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Each ends with a line unless it is the last."""
     waiting: list[bytes | memoryview] = [b""]  # the end of the last piece that was cut, and the pieces since
     for piece in pieces:
         # A CR at the very end may be half of a CRLF.
         cut = (piece.rfind(b"\n") + 1) or (piece.rfind(b"\r", 0, -1) + 1)
         # With long lines, one piece holds too few rows to pay for the calls that handle them.
         if cut and (len(waiting) > 1 or piece.count(b"\n", 0, 100 * LONG_LINE) >= min(len(piece) // LONG_LINE, 100)):
-            yield [*waiting, memoryview(piece)[:cut]]
+            yield b"".join([*waiting, memoryview(piece)[:cut]])
             waiting, piece = [], piece[cut:]
         waiting.append(piece)
         if sum(map(len, waiting)) > limits.RECORD_BYTES:
             break
     if any(waiting):
-        yield waiting
+        yield b"".join(waiting).rstrip(b"\x1a")  # the end-of-file mark of DOS
 
 
-def _joined(parts: list[bytes | memoryview]) -> tuple[Chunk, bool]:
-    """A chunk that has yet to be numbered, and whether it holds NUL bytes."""
-    data = b"".join(parts).rstrip(b"\x1a")  # the end-of-file mark of DOS
+def _chunk(data: bytes, first_line: int) -> Chunk:
     ends_abruptly = bool(data) and not data.endswith((b"\n", b"\r"))
     data += b"\n" if ends_abruptly else b""
-    return Chunk(data, 0, int(np.count_nonzero(is_line_end(data))), ends_abruptly), b"\0" in data
+    return Chunk(data, first_line, int(np.count_nonzero(is_line_end(data))), ends_abruptly)
 
 
 def is_excluded(lines: Ints, ranges: Sequence[tuple[int, int]]) -> Bools:
@@ -152,16 +149,17 @@ class LineReader:
 
     def chunks(self) -> Iterator[Chunk]:
         line = 1
-        for chunk, has_nuls in ordered_map(_joined, _runs_of_lines(self.pieces)):
+        for data in _runs_of_lines(self.pieces):
+            chunk = _chunk(data, line)
             if len(chunk.data) > limits.RECORD_BYTES and chunk.ends_abruptly:
                 line += chunk.line_count - 1
                 raise InputError(
                     f"line {line} is over {limits.RECORD_BYTES >> 20} MB long, the limit; is this a table?"
                 )
-            chunk, line = chunk._replace(first_line=line), line + chunk.line_count
+            line += chunk.line_count
             chunk = self._emptied(chunk) if self._excluded_lines else chunk
             if chunk.data:
-                yield _without_nuls(chunk) if has_nuls else chunk
+                yield _without_nuls(chunk) if b"\0" in data else chunk
 
 
 def from_line(chunk: Chunk, line: int) -> Chunk:
