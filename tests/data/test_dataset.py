@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -118,3 +120,29 @@ def test_wildcards_that_the_shell_left(slr):
     for name in "b.csv", "a.csv", "c[1].txt":
         slr.write(FIVE, name)
     assert slr("fit", "*.csv", "c[1].txt", "--get", "source").out.split() == ["a.csv", "b.csv", "c[1].txt"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--x 1/x --y y --where y/w>5 --by x>9 --residuals out.csv",
+        "--x row() --y * --diagnose",
+        "--x x --y y --x-error w --y-error sqrt(w)",
+        "--x date(2000+row(),1) --y y --ahead 2 --cv 3",
+    ],
+)
+def test_no_block_waits_for_the_garbage_collector(slr, small_blocks, flags):
+    """The command seldom collects, so a cycle for each block would make memory grow with the input."""
+    small_blocks(200, opening_rows=10)
+
+    def garbage(row_count):
+        gc.collect()
+        gc.disable()
+        try:
+            assert {each["status"] for each in slr.fits(noisy(row_count), *flags.split())} == {"ok"}
+            return gc.collect()
+        finally:
+            gc.enable()
+
+    _, few, many = map(garbage, (100, 100, 2000))
+    assert many - few < 100

@@ -89,27 +89,26 @@ def in_common_units(arithmetic: Arithmetic, styles: list[Style]) -> list[Style]:
     return common
 
 
+def _value(node: Node, columns: dict[str, tuple[Floats, Style]], row_numbers: Floats | None) -> _Values:
+    if node.operation == "number":
+        return _Values(np.zeros(1), float(node.text))
+    if node.operation == "row":
+        return _Values(np.zeros(0) if row_numbers is None else row_numbers)
+    if node.operation != "column":
+        return _apply(node.operation, [_value(each, columns, row_numbers) for each in node.operands])
+    values, style = columns[node.text]
+    if isinstance(style, TimeStyle):
+        raise InputError(f"{quoted(node.text)} holds times, whose unit would be unclear")
+    return _Values(values, style.origin, isinstance(style, DateStyle), style.written_in)
+
+
 @ignoring_float_errors
 def compute(
     arithmetic: Arithmetic, given: Sequence[tuple[Floats, Style]], row_numbers: Floats | None
 ) -> tuple[Floats, Style]:
     """The results and their style, from the values and style of each of the arithmetic's columns."""
-    columns = dict(zip(arithmetic.tree.selectors, given, strict=True))
-
-    def value(node: Node) -> _Values:
-        if node.operation == "number":
-            return _Values(np.zeros(1), float(node.text))
-        if node.operation == "row":
-            return _Values(np.zeros(0) if row_numbers is None else row_numbers)
-        if node.operation != "column":
-            return _apply(node.operation, [*map(value, node.operands)])
-        values, style = columns[node.text]
-        if isinstance(style, TimeStyle):
-            raise InputError(f"{quoted(node.text)} holds times, whose unit would be unclear")
-        return _Values(values, style.origin, isinstance(style, DateStyle), style.written_in)
-
     try:
-        result = value(arithmetic.tree)
+        result = _value(arithmetic.tree, dict(zip(arithmetic.tree.selectors, given, strict=True)), row_numbers)
     except InputError as error:
         raise InputError(f"{quoted(arithmetic.text)} cannot be computed: {error}") from error
     return finite(result.whole), DateStyle(ISO) if result.are_dates else NumberStyle()
