@@ -8,12 +8,10 @@ import sys
 def _tune_process() -> None:
     # A run is mostly imports, which make objects but no garbage.
     gc.set_threshold(200_000)
-    # BLAS's threads would compete with the reader's, and their number would change the last digit of a sum.
+    # BLAS would start threads that are never used.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # A large fit is quicker when Arrow shares NumPy's allocator than when it keeps pools of its own.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # Freeing one large block teaches glibc to reuse smaller ones, instead of mapping each afresh.
-    bytes(8 << 20)
     # Arrow's own allocator then lies idle, and need not start a thread.
     os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     if sys.platform != "win32":

@@ -14,6 +14,9 @@ Columns: TypeAlias = dict[str, Array]  # by field name: floats with NaN for unde
 # NaN stands for "undefined" throughout, so 0/0 and overflow are results, not accidents.
 ignoring_float_errors = np.errstate(all="ignore")
 
+# Freeing one large array teaches glibc to reuse smaller ones, instead of mapping each afresh.
+np.empty(8 << 20, np.uint8)
+
 
 def finite(values: Floats) -> Floats:
     """With NaN for any infinity."""

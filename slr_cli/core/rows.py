@@ -9,6 +9,7 @@ import numpy as np
 from slr_cli.arrays import Array, Bools, Floats, Ints, ignoring_float_errors
 from slr_cli.parallel import ordered_map
 
+BLAS_ROWS = 4096  # on longer runs it starts threads, which compete with ours and change the last digit
 SMALL_BLOCK_ROWS = 8192  # with fewer, a block costs more in calls than in arithmetic
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -66,7 +67,9 @@ class GroupSlices(NamedTuple):
     def dot(self, first: Floats, second: Floats) -> Floats:
         """The sum of products. Over one long slice, BLAS gives it without forming them."""
         if len(self.starts) == 1 and len(first) > SMALL_BLOCK_ROWS:
-            return np.array([np.dot(first, second)])
+            rest = len(first) % BLAS_ROWS
+            runs = np.vecdot(first[rest:].reshape(-1, BLAS_ROWS), second[rest:].reshape(-1, BLAS_ROWS))
+            return np.array([runs.sum() + np.vecdot(first[:rest], second[:rest])])
         return self.sum(first * second)
 
     def how_many(self, is_counted: Bools) -> Floats:
