@@ -1,7 +1,8 @@
 """Takes a table's blocks in order, so that each row is used or accounted for, or the table is refused.
 
-`kinds.py` says what each row looks like, `summaries.py` which rows sum up others, and `extent.py` where the table
-ends. Each carries its state from block to block, so the outcome does not depend on where a block ends.
+`kinds.py` says what each row looks like, `summaries.py` which rows sum up others, `extent.py` where the table ends,
+and `digit_rows.py` which notes are really data.
+Each carries its state from block to block, so the outcome does not depend on where a block ends.
 """
 
 from collections import deque
@@ -21,7 +22,8 @@ from slr_cli.parallel import ordered_map
 from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows import kinds as kind
-from slr_cli.reading.rows.account import LineCount, RowAccount, count_excluded
+from slr_cli.reading.rows.account import RowAccount, count_excluded
+from slr_cli.reading.rows.digit_rows import DigitRows
 from slr_cli.reading.rows.extent import Extent
 from slr_cli.reading.rows.groups import Groups
 from slr_cli.reading.rows.kinds import Refusal, ScannedBlock, scan
@@ -31,12 +33,8 @@ from slr_cli.reading.terms import ChosenColumn, Computed, Inputs, Term, counts_r
 from slr_cli.reading.values import parse
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import Parsed
-from slr_cli.wording import quoted
 
 MOST_WAITING_ROWS = 200_000
-MANY_DIGIT_ROWS = 3
-TWO_NUMBERS = r"(?:^|[^\pL\d.])\d.*[^\pL\d.]\d"
-ONE_WORD, TWO_WORDS = r"\pL{2}", r"\pL{2}.*\PL.*\pL{2}"
 
 
 class Purpose(Enum):
@@ -92,8 +90,7 @@ class RowClassifier:
         self._excluded: list[Ints] = []
         self._least_fields = np.inf  # in a row of data
         self._last_kinds = np.full(2, kind.FULL)  # of the latest two rows
-        self._digit_rows = LineCount()  # among the notes
-        self._first_digit_row = ""
+        self._digit_rows = DigitRows(reader)
         self._waiting: deque[ScannedBlock] = deque()  # for a look at whether they close the table
         self._held: deque[ScannedBlock] = deque()  # until it is known which of their rows are notes
         self._coming: Iterator[ScannedBlock] = iter(())
@@ -133,35 +130,6 @@ class RowClassifier:
             rows = rows[arrow.matches(arrow.take(cells.column(position).text, rows), r"\S")]
         if others:
             block.kinds[rows] = np.where(block.kinds[rows] == kind.WORDS, kind.FULL, kind.PARTIAL)
-
-    def _count_digit_rows(self, block: ScannedBlock, is_note: Bools) -> None:
-        """Many rows of digits are data that could not be read, and no notes."""
-        cells, kinds = block.cells, block.kinds
-        is_unsplit = (kinds == kind.UNFILLED) & (cells.field_counts == 1)
-        is_suspect = (
-            is_note & ((kinds >= kind.WORDS) | is_unsplit) & (block.lines >= self.reader.table.layout.data_line)
-        )
-        if len(rows := np.flatnonzero(is_suspect)):
-            texts = cells.row_texts(rows)
-            # A word beside a readable value is a result, as in "slope, 2.5". Otherwise one word may be a label.
-            is_prose = np.where(
-                kinds[rows] >= kind.STRAY, arrow.matches(texts, ONE_WORD), arrow.matches(texts, TWO_WORDS)
-            )
-            found = np.flatnonzero(arrow.matches(texts, TWO_NUMBERS) & ~is_prose)
-            if len(found) and not self._digit_rows:
-                self._first_digit_row = cells.row_text(int(rows[found[0]]))
-            self._digit_rows.add(block.lines[rows[found]])
-
-    def _digit_rows_refusal(self) -> Refusal | None:
-        if self._digit_rows.count < MANY_DIGIT_ROWS or not self._extent.last_data_line:
-            return None
-        line, first_data_line = self._digit_rows.lines[0], self._extent.first_data_line
-        lines = f"{line}-" if line > first_data_line else f"{line}-{first_data_line - 1}"
-        return Refusal(
-            line,
-            f"{self.reader.grid.line_word} {line}, {quoted(self._first_digit_row)}, begins {self._digit_rows.count:,} "
-            f"rows of digits that do not read as the table's do; mend them, or leave them out with --exclude {lines}",
-        )
 
     def _refuse(self, *refusals: Refusal | None) -> None:
         found = sorted(filter(None, refusals))
@@ -247,7 +215,7 @@ class RowClassifier:
                 self.account.last_note = block.cells.row_text(int(np.searchsorted(block.lines, notes.lines[-1])))
             self._excluded.append(block.excluded_lines)
             if not self._extent.refusal:
-                self._count_digit_rows(block, is_note)
+                self._digit_rows.take(block, is_note)
         inputs, undecided, is_summary = self._inputs(block, counted), counted, block.kinds == kind.SUMMARY
         if self._filter:
             meets, fails = self._filter.judge(inputs, counted)
@@ -298,7 +266,7 @@ class RowClassifier:
             yield self._settle(held.popleft(), is_at_end=True)
         if self._summaries and self.purpose is Purpose.FIT:
             self._summaries.finish()
-        self._refuse(*self._refusals_so_far(), self._digit_rows_refusal())
+        self._refuse(*self._refusals_so_far(), self._digit_rows.refusal(extent))
         for marks in self._marks.values():
             if (refusal := marks.refusal()) and marks.column in self._separate:
                 self.column_errors.setdefault(marks.column, refusal.message)
