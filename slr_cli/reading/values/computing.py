@@ -16,7 +16,7 @@ from slr_cli.reading.values.dates import ISO, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import Style
 from slr_cli.reading.values.times import TimeStyle
-from slr_cli.reading.values.units import LETTERS
+from slr_cli.reading.values.units import DIVISORS, LETTERS, is_factor
 from slr_cli.wording import quoted
 
 
@@ -86,6 +86,12 @@ def in_common_units(arithmetic: Arithmetic, styles: list[Style]) -> list[Style]:
                     f"{quoted(arithmetic.text)} cannot be computed: {earlier.unit} and {later.unit} may step by "
                     "1,000 or by 1,024; write the columns in one unit"
                 )
+    numbers = (node.text for node in arithmetic.tree.nodes() if node.operation == "number")
+    if common != styles and (factor := next((each for each in numbers if is_factor(float(each))), None)):
+        raise InputError(
+            f"{quoted(arithmetic.text)} may convert twice: slr brings its columns to the first one's unit, "
+            f"so leave out the {factor}"
+        )
     return common
 
 
@@ -99,7 +105,8 @@ def _value(node: Node, columns: dict[str, tuple[Floats, Style]], row_numbers: Fl
     values, style = columns[node.text]
     if isinstance(style, TimeStyle):
         raise InputError(f"{quoted(node.text)} holds times, whose unit would be unclear")
-    return _Values(values, style.origin, isinstance(style, DateStyle), style.written_in)
+    unit = "" if style.written_in in DIVISORS else style.written_in  # those have been read as plain fractions
+    return _Values(values, style.origin, isinstance(style, DateStyle), unit)
 
 
 @ignoring_float_errors

@@ -1,5 +1,8 @@
 """Families of units, which may mix in one column."""
 
+import math
+from itertools import permutations
+
 Family = dict[str, float]  # each unit's size
 
 BYTES: Family = {"B": 1, "kB": 1e3} | {f"{letter}B": 1e3**power for power, letter in enumerate("KMGTP", 1)}
@@ -23,3 +26,9 @@ def family_of(unit: str, other: str, is_money: bool, letters_are_bytes: bool) ->
 
 def has_family(unit: str) -> bool:
     return bool(unit) and any(unit in family for family in (BYTES, LETTERS, TIME, MONEY))
+
+
+def is_factor(number: float) -> bool:
+    """Whether it would convert between two units of a family, as 60, 1,024 and 0.001 do."""
+    pairs = (pair for family in (BYTES, TIME, MONEY) for pair in permutations(set(family.values()), 2))
+    return any(math.isclose(number, one / other) for one, other in pairs)

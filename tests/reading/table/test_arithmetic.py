@@ -112,3 +112,10 @@ def test_a_model_remembers_the_unit_of_a_column_that_was_also_converted(slr):
     assert float(slr("predict", "m.json", "data.csv").rows[0]["predicted"]) == pytest.approx(
         np.polyval(np.polyfit([4, 8, 16], [0.25, 0.5, 0.75], 1), 4)
     )
+
+
+def test_units_are_never_converted_twice(slr):
+    table = {"x": [1, 2, 3], "a": ["1 s", "2 s", "3 s"], "b": ["500 ms"] * 3, "c": ["10%"] * 3, "d": ["1‰", "2‰", "3‰"]}
+    assert "leave out the 1000" in slr.refusal(table, "--x", "x", "--y", "a+b/1000")
+    assert slr.fit(table, "--x", "x", "--y", "100*a/b")["slope"] == pytest.approx(200)
+    assert slr.fit(table, "--x", "x", "--y", "c+d")["slope"] == pytest.approx(0.001)
