@@ -1,5 +1,6 @@
 """The entry point of `slr` and of `python -m slr_cli`. Whatever changes the whole process is done here alone."""
 
+import atexit
 import gc
 import os
 import sys
@@ -34,6 +35,9 @@ def _discard_unwritable_output() -> None:
 
 
 def main() -> None:
+    # Registered first, this runs after every other clean-up, and spares taking the imported modules apart.
+    codes: list[int] = []
+    atexit.register(lambda: os._exit(codes[0]) if codes else None)
     sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))
     try:
         _tune_process()
@@ -43,7 +47,7 @@ def main() -> None:
     except KeyboardInterrupt:
         code = 130
     _discard_unwritable_output()
-    gc.freeze()  # spares the last collection, which would go through every imported object
+    codes.append(code)
     sys.exit(code)
 
 
