@@ -70,7 +70,7 @@ class FieldScan:
             if (ends_record & is_quoted).any():
                 quotes.refuse_strays(chunk, delimiter.encode())
                 self.lines = self.lines[np.concatenate(([True], ~is_quoted[ends_record][:-1]))]
-        self.ends = np.flatnonzero(ends_field).astype(np.int32)
+        self.ends = np.flatnonzero(ends_field)
         is_even = len(self.ends) == width * len(self.lines) and ends_record.take(self.ends[width - 1 :: width]).all()
         # The index among `ends` of each record's last field; None if every record has the table's width.
         self.lasts = None if is_even else np.flatnonzero(ends_record.take(self.ends))

@@ -100,7 +100,8 @@ class RowClassifier:
         cells, counts = block.cells, block.cells.field_counts
         self._last_kinds = np.append(self._last_kinds, block.kinds[-2:])[-2:]
         if counts is None:
-            self._least_fields = min(self._least_fields, cells.width) if block.is_data.any() else self._least_fields
+            if block.is_plain or block.is_data.any():
+                self._least_fields = min(self._least_fields, cells.width)
             return block
         is_data = block.is_data
         is_data[-1] &= not cells.ends_abruptly
@@ -206,7 +207,7 @@ class RowClassifier:
 
     def _settle(self, block: ScannedBlock, is_at_end: bool) -> ParsedBlock:
         counted = block.kinds > kind.SUMMARY
-        if not (block.is_plain and counted.all() and not self._extent.refusal):
+        if not block.is_plain or self._extent.refusal:
             is_note = self._extent.is_note(block, is_at_end)
             counted &= ~is_note
             notes = self.account.notes
@@ -216,13 +217,13 @@ class RowClassifier:
             self._excluded.append(block.excluded_lines)
             if not self._extent.refusal:
                 self._digit_rows.take(block, is_note)
-        inputs, undecided, is_summary = self._inputs(block, counted), counted, block.kinds == kind.SUMMARY
+        inputs, undecided = self._inputs(block, counted), counted
+        summaries = np.zeros(0, int) if block.is_plain else np.flatnonzero(block.kinds == kind.SUMMARY)
         if self._filter:
             meets, fails = self._filter.judge(inputs, counted)
-            counted, undecided, is_summary = counted & meets, counted & ~fails, is_summary & ~fails
+            counted, undecided, summaries = counted & meets, counted & ~fails, summaries[~fails[summaries]]
             self._note_left_out(block, meets)
-        if is_summary.any():
-            self.account.summaries.add(block.lines[is_summary])
+        self.account.summaries.add(block.lines[summaries])
         if block.cells.is_hidden is not None:
             self.account.hidden.add(block.lines[counted & block.cells.is_hidden])
         self._check(block, counted, undecided)
@@ -254,9 +255,9 @@ class RowClassifier:
             if self.purpose is Purpose.PREDICT and not block.is_plain:
                 self._count_filled_rows_as_data(block)
             if self._summaries and not extent.refusal:
-                self._summaries.take(block, is_near_end)
+                block = self._summaries.take(block, is_near_end)
             extent.take(block)
-            if block.kinds.max() > kind.BLANK or block.cells.fault or self.reader.grid.copies_rows:
+            if block.is_plain or block.kinds.max() > kind.BLANK or block.cells.fault or self.reader.grid.copies_rows:
                 held.append(block)
             else:
                 self._excluded.append(block.excluded_lines)

@@ -65,7 +65,7 @@ class Extent:
         self._rows_since_data += int(np.count_nonzero(kinds != BLANK))
 
     def take(self, block: ScannedBlock) -> None:
-        if block.is_plain and self._end_line == NEVER and block.kinds.min() == FULL:
+        if block.is_plain and self._end_line == NEVER:
             self.first_data_line = min(self.first_data_line, int(block.lines[0]))
             self.last_data_line, self._rows_since_data, self._previous_kind = int(block.lines[-1]), 0, FULL
             return

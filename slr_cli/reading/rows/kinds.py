@@ -52,7 +52,7 @@ class ScannedBlock(NamedTuple):
     columns: dict[ChosenColumn, Parsed]
     labels: dict[int, Labels]  # of the columns that are read as text
     kinds: Ints
-    is_plain: bool  # as scanned, every row has a value in every key column
+    is_plain: bool  # every row is FULL, which spares the rules that go in order a look at each
     totals: Totals  # of the rows that are data
     excluded_lines: Ints  # that were not blank
 
@@ -110,7 +110,7 @@ def _tell_apart(reader: Reader, cells: Cells, kinds: Ints) -> None:
 def scan(reader: Reader, chunk: Any) -> ScannedBlock:
     cells = reader.split(chunk)
     columns = reader.parse(cells)
-    keys, is_included = [columns[key] for key in reader.keys], reader.is_included(cells)
+    keys = [columns[key] for key in reader.keys]
     kinds = np.full(len(cells.lines), FULL, np.uint8)
     has_every_value = bool(keys) and all(each.states is None for each in keys)
     if not has_every_value:
@@ -122,8 +122,8 @@ def scan(reader: Reader, chunk: Any) -> ScannedBlock:
             kinds[cells.is_blank(np.arange(len(kinds)))] = BLANK
         elif (kinds < STRAY).any():
             _tell_apart(reader, cells, kinds)
+    is_included, excluded_lines = reader.is_included(cells), np.zeros(0, int)
     is_plain = has_every_value and bool(is_included.all()) and cells.lines[0] >= reader.table.layout.data_line
-    excluded_lines = np.zeros(0, int)
     if not is_plain:
         excluded_lines = cells.lines[~is_included & (kinds != BLANK)]
         kinds[(cells.lines < reader.table.layout.data_line) & (kinds != BLANK)] = WORDS

@@ -218,7 +218,7 @@ class Summaries:
         """Looking for labels in every row would slow a large file, so it is done only where they can be."""
         if sum(self._ordinary_counts.values()) > MOST_ORDINARY and not self._summary_kinds:
             return False
-        if (block.kinds == STRAY).any() or block.cells.aggregates:
+        if block.cells.aggregates or (not block.is_plain and (block.kinds == STRAY).any()):
             return True
         if block.cells.width == len(self.reader.keys) and block.is_plain:
             return False
@@ -250,7 +250,7 @@ class Summaries:
             rows = {row for row in rows if row in with_formula or not has_value[row]}
         return rows
 
-    def take(self, block: ScannedBlock, is_near_end: bool) -> None:
+    def take(self, block: ScannedBlock, is_near_end: bool) -> ScannedBlock:
         labels, formula_rows, start = {}, set(), 0
         if self._may_hold_summary(block, is_near_end):
             labels, formula_rows = self._labels(block), self._formula_rows(block)
@@ -263,6 +263,7 @@ class Summaries:
                 self._judge(block, row, labels[row])
             start = row + 1
         self._add_rows(block, start, len(block.lines))
+        return block._replace(is_plain=False) if labels or formula_rows else block
 
     def _ends_in_bare_total(self) -> bool:
         if self._follows_summary or self._statistics or not self._recent.size:
