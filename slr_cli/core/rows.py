@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
@@ -67,8 +68,9 @@ class GroupSlices(NamedTuple):
     def dot(self, first: Floats, second: Floats) -> Floats:
         """The sum of products. Over one long slice, BLAS gives it without forming them."""
         if len(self.starts) == 1 and len(first) > SMALL_BLOCK_ROWS:
-            rest = len(first) % BLAS_ROWS
-            runs = np.vecdot(first[rest:].reshape(-1, BLAS_ROWS), second[rest:].reshape(-1, BLAS_ROWS))
+            run_count = len(first) // BLAS_ROWS + 1
+            rest = len(first) % run_count
+            runs = np.vecdot(first[rest:].reshape(run_count, -1), second[rest:].reshape(run_count, -1))
             return np.array([runs.sum() + np.vecdot(first[:rest], second[:rest])])
         return self.sum(first * second)
 
@@ -117,11 +119,26 @@ class Block(NamedTuple):
         return {name: field for name, field in self._asdict().items() if isinstance(field, np.ndarray)}
 
     @staticmethod
-    def joined(blocks: Sequence["Block"], groups: Sequence[Ints] | None = None) -> "Block":
-        """Sorted by each row's group: that of its slice, unless `groups` has them for each block."""
-        arrays = [block.arrays() | {"places": block.row_places()} for block in blocks]
-        whole = Block(blocks[0].slices, **{name: np.concatenate([each[name] for each in arrays]) for name in arrays[0]})
-        return whole.regrouped(np.concatenate(groups or [block.slices.row_groups() for block in blocks]))
+    def end_to_end(blocks: Sequence["Block"]) -> "Block":
+        """All their rows in turn, as one group."""
+        first, *others = blocks
+        if not others:
+            return first._replace(slices=GroupSlices.single(len(first.x)))
+        names = first.arrays().keys() - {"places"}
+        arrays = {name: np.concatenate([getattr(block, name) for block in blocks]) for name in names}
+        are_consecutive = all(
+            isinstance(block.places, int)
+            and isinstance(following.places, int)
+            and block.places + len(block.x) == following.places
+            for block, following in pairwise(blocks)
+        )
+        places = first.places if are_consecutive else np.concatenate([block.row_places() for block in blocks])
+        return Block(GroupSlices.single(len(arrays["x"])), places=places, **arrays)
+
+    @staticmethod
+    def joined(blocks: Sequence["Block"]) -> "Block":
+        """All their rows, sorted by group."""
+        return Block.end_to_end(blocks).regrouped(np.concatenate([block.slices.row_groups() for block in blocks]))
 
     def by_season(self, table: Floats) -> Floats:
         """Each row's entry in a table with a row for each group and a column for each season."""

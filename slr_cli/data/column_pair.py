@@ -25,8 +25,6 @@ from slr_cli.reading.terms import Computed, Term, has_inputs
 from slr_cli.reading.values.literals import Literals
 from slr_cli.wording import quoted
 
-ROWS_PER_GROUP, MOST_WAITING_ROWS = 64, 128_000
-
 
 class _Objection(NamedTuple):
     """Rows whose value of a term cannot be fitted, so that their groups fail."""
@@ -177,7 +175,8 @@ class PairReader:
             if axis.domain_fault:
                 objections.append(_Objection(axis.is_outside_domain(values), term, axis.domain_fault))
         usable = usable if weights is None else usable & (weights != 0)
-        is_dropped = parsed.counted & ~usable
+        if usable is not parsed.counted:
+            _count(pair.dropped, parsed, parsed.counted & ~usable)
         if self.options.calibration and self.model.weight_power:
             _count(pair.blanks, parsed, usable & (x == 0))
             usable = usable & (x != 0)
@@ -185,7 +184,6 @@ class PairReader:
             if (is_wrong := usable & objection.rows).any():
                 self._fail_groups(parsed, objection._replace(rows=is_wrong))
                 usable = usable & ~is_wrong
-        _count(pair.dropped, parsed, is_dropped)
         are_consecutive = lines[-1] - lines[0] == len(lines) - 1
         season = self.model.season
         block = Block(
@@ -201,12 +199,15 @@ class PairReader:
             self._waiting.append(block)
             self._waiting_groups += [] if groups is None else [groups if usable.all() else groups[usable]]
 
-    def batch(self, group_count: int) -> Callable[[], Block] | None:
-        """What makes a block of the rows taken so far, unless each group has too few to pay for its slice."""
+    def batch(self, least_rows: int) -> Callable[[], Block] | None:
+        """What makes one block of the rows taken so far, if there are enough."""
         blocks, groups = self._waiting, self._waiting_groups
-        if not blocks or sum(len(block.x) for block in blocks) < min(ROWS_PER_GROUP * group_count, MOST_WAITING_ROWS):
+        if sum(len(block.x) for block in blocks) < least_rows:
             return None
         self._waiting, self._waiting_groups = [], []
-        if len(blocks) > 1:
-            return partial(Block.joined, blocks, groups)
-        return partial(blocks[0].regrouped, groups[0]) if groups else lambda: blocks[0]
+
+        def joined() -> Block:
+            block = Block.end_to_end(blocks)
+            return block.regrouped(np.concatenate(groups)) if groups else block
+
+        return joined

@@ -17,6 +17,7 @@ from slr_cli.options.fit_options import FitOptions
 from slr_cli.options.read_options import NO_DATES
 from slr_cli.parallel import ordered_map
 from slr_cli.progress import Progress
+from slr_cli.reading import limits
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import Source
 from slr_cli.reading.reader import Reader, open_table
@@ -35,8 +36,8 @@ Keeper = Callable[[Block], StoredBlock]
 _Batch = tuple[ColumnPair, Callable[[], Block]]
 
 
-def _ready(readers: list[PairReader], group_count: int) -> list[_Batch]:
-    return [(each.pair, batch) for each in readers if (batch := each.batch(group_count))]
+def _ready(readers: list[PairReader], least_rows: int) -> list[_Batch]:
+    return [(each.pair, batch) for each in readers if (batch := each.batch(least_rows))]
 
 
 def selection_of(options: FitOptions) -> ColumnSelection:
@@ -124,9 +125,9 @@ class LoadedFile:
             for each in (each for each in readers if not each.pair.error):
                 with self._failing_alone(each.pair):
                     each.take(parsed)
-            if ready := _ready(readers, len(classifier.groups.numbers)):
+            if ready := _ready(readers, max(limits.BATCH_ROWS // len(readers), 1)):
                 yield ready
-        if rest := _ready(readers, group_count=0):
+        if rest := _ready(readers, least_rows=1):
             yield rest
 
     def _read_table(self, reader: Reader, keep: Keeper) -> None:
