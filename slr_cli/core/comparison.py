@@ -57,13 +57,12 @@ def compare(fit: ScaledFit, scaling: Scaling, families: Ints, is_ok: Bools) -> C
     parallel_df = df + between_df
     parallel_noise = (ss_separate + ss_slopes) / parallel_df
     has_one_intercept_each = fit.has_intercept and not fit.line.seasons
+    ss_intercepts = np.maximum(ss_intercepts, 0) if has_one_intercept_each else np.full_like(df, np.nan)
+    ratios = np.array([ss_slopes / noise, ss_intercepts / np.where(parallel_noise > 0, parallel_noise, np.nan)])
+    tails = f_tail((ratios / between_df)[:, firsts], between_df[firsts], np.array([df, parallel_df])[:, firsts])
     return Comparison(
-        equal_slopes_p=f_tail(ss_slopes / between_df / noise, between_df, df),
-        equal_intercepts_p=f_tail(
-            np.maximum(ss_intercepts, 0) / between_df / np.where(parallel_noise > 0, parallel_noise, np.nan),
-            between_df if has_one_intercept_each else np.nan,
-            parallel_df,
-        ),
+        equal_slopes_p=tails[0, families],
+        equal_intercepts_p=tails[1, families],
         common_slope=shared.restore(np.where(between_df > 0, slope, np.nan), x=-1, y=1),
         common_slope_se=shared.restore(np.sqrt(parallel_noise / total(sxx)), x=-1, y=1),
     )
