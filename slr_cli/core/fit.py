@@ -15,6 +15,7 @@ from slr_cli.core.scaling import Scaling
 FULL_LEVERAGE = 1 - 1e-10  # nearer to 1 than this, 1 − leverage is mostly rounding
 
 EXCERPT_ROWS = 20_000
+MOST_ROWS_AT_HAND = 200_000
 
 
 class Sample(NamedTuple):
@@ -36,15 +37,19 @@ class Sample(NamedTuple):
         coordinates = self.scaling.x.coordinates(working, fits)
         return self.x_axes.per_fit(lambda axis: axis.inverse(coordinates), fits)
 
+    def rows_of(self, wanted: Bools) -> Rows:
+        """Those of some fits. A fit that is looked at again is often looked at several times."""
+        if self.moments.n[wanted].sum() <= MOST_ROWS_AT_HAND:
+            self.rows.keep_at_hand(wanted)
+        return self.rows.of_groups(wanted)
+
     def excerpt(self, wanted: Bools) -> Rows:
-        """Enough of these fits' rows to tell a pattern that matters. They are kept at hand if they are few."""
+        """Enough of these fits' rows to tell a pattern that matters."""
         shares = np.where(wanted, np.minimum(EXCERPT_ROWS / self.moments.n, 1), 0)
-        rows = self.rows.of_groups(wanted) if (shares[wanted] == 1).all() else self.rows.thinned(shares)
-        if np.nansum(shares * self.moments.n) > 10 * EXCERPT_ROWS or len(rows.loaders) < 2:
-            return rows
-        blocks = list(rows.map(lambda block: block))
-        whole = Block.joined(blocks) if blocks else None
-        return Rows([lambda: whole] if whole else [], rows.group_count)
+        if (shares[wanted] == 1).all():
+            return self.rows_of(wanted)
+        rows = self.rows.thinned(shares)
+        return rows if np.nansum(shares * self.moments.n) > MOST_ROWS_AT_HAND else rows.gathered()
 
     def with_rows(self, rows: Rows) -> "Sample":
         return self._replace(rows=rows, moments=moments_of(rows))

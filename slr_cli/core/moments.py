@@ -116,5 +116,5 @@ def moments_by(rows: Rows, part_of: Callable[[Block], Ints], part_count: int) ->
     by_cell = rows.view(
         lambda block: block.regrouped(block.slices.repeated(block.slices.groups * part_count) + part_of(block))
     )
-    moments = moments_of(by_cell._replace(group_count=rows.group_count * part_count))
+    moments = moments_of(Rows(by_cell.loaders, rows.group_count * part_count))
     return Moments._make(field.reshape(rows.group_count, part_count) for field in moments)

@@ -201,11 +201,12 @@ def merged(parts: Iterable[tuple[Ints, Summary]], empty: Summary, group_count: i
     return rebuild(*totals)
 
 
-class Rows(NamedTuple):
+class Rows:
     """Blocks that can be passed over any number of times."""
 
-    loaders: Sequence[Callable[[], Block]]
-    group_count: int
+    def __init__(self, loaders: Sequence[Callable[[], Block]], group_count: int) -> None:
+        self.loaders, self.group_count = loaders, group_count
+        self._at_hand: list[tuple[Bools, Rows]] = []  # some groups, and their rows
 
     def view(self, change: Callable[[Block], Block]) -> "Rows":
         """The same rows, with each block changed as it is loaded."""
@@ -217,7 +218,20 @@ class Rows(NamedTuple):
         return Rows([partial(changed, load) for load in self.loaders], self.group_count)
 
     def of_groups(self, wanted: Bools) -> "Rows":
-        return self if wanted.all() else self.view(lambda block: block.of_groups(wanted))
+        whole = next((rows for groups, rows in self._at_hand if groups[wanted].all()), self)
+        return whole if wanted.all() else whole.view(lambda block: block.of_groups(wanted))
+
+    def gathered(self) -> "Rows":
+        """As one block in memory, which is quicker to pass over if the rows are few."""
+        if len(self.loaders) < 2:
+            return self
+        whole = Block.joined(blocks) if (blocks := list(self.map(lambda block: block))) else None
+        return Rows([lambda: whole] if whole else [], self.group_count)
+
+    def keep_at_hand(self, wanted: Bools) -> None:
+        """Gathers the rows of these groups, for whoever asks for any of them."""
+        if not any(groups[wanted].all() for groups, _ in self._at_hand):
+            self._at_hand.append((wanted.copy(), self.of_groups(wanted).gathered()))
 
     def thinned(self, shares: Floats) -> "Rows":
         """About this share of each group's rows: a fixed choice, which follows no pattern in the file."""
@@ -230,8 +244,7 @@ class Rows(NamedTuple):
 
     def renumbered(self, numbers: Ints, group_count: int) -> "Rows":
         """With each group under its entry in `numbers`."""
-        rows = self.view(lambda block: block.renumbered(numbers))
-        return rows._replace(group_count=group_count)
+        return Rows(self.view(lambda block: block.renumbered(numbers)).loaders, group_count)
 
     def whole_groups(self) -> Iterator[tuple[int, Floats, Floats]]:
         """Each group's number, x and y, which are copies. This holds all the rows in memory."""

@@ -67,6 +67,7 @@ def find_suspects(sample: Sample, fit: ScaledFit) -> Suspects:
     if not is_suspect.any():
         return Suspects(NO_INFLUENCE, np.zeros(0, bool), np.zeros(0))
 
+    suspected = sample.rows_of(is_suspect)
     df, rounding = np.where(is_suspect, df, np.nan), _rounding(sample, fit, is_suspect)
     limit = t_critical(ALPHA, df - 1)
     outlier_limit = np.maximum(t_critical(ALPHA / n, df - 1), np.sqrt(LEAST_OUTLIER_SHARE * df))
@@ -88,7 +89,7 @@ def find_suspects(sample: Sample, fit: ScaledFit) -> Suspects:
         distances = distance(found)
         return np.where(distances > outlier_limit[found.group], distances, np.nan)
 
-    rows = top_rows(sample.rows.of_groups(is_suspect), fit, MOST_ROWS_NAMED, decisive_leverage, outlying_distance)
+    rows = top_rows(suspected, fit, MOST_ROWS_NAMED, decisive_leverage, outlying_distance)
     may_decide, distances = decides(rows) & (GroupSlices.of(rows.group).ranks() == 0), distance(rows)
     return Suspects(
         rows._replace(studentized=np.copysign(distances, rows.residual)),

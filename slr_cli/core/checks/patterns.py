@@ -14,6 +14,7 @@ from slr_cli.core.distributions import f_tail
 from slr_cli.core.estimators.standard_errors import independent_rows
 from slr_cli.core.fit import Sample, ScaledFit
 from slr_cli.core.ordering import in_x_order
+from slr_cli.core.rows import Rows
 
 ALPHA = 0.01
 ONE_SIDED_Z, TWO_SIDED_Z = 2.3263, 2.5758  # the normal limits at 1%; no t limit is lower
@@ -76,7 +77,7 @@ def _among_replicates(sample: Sample, fit: ScaledFit, found: Patterns, bend: Flo
     rows = sample.rows.of_groups(wanted & is_ordered)
     if (unordered := wanted & ~is_ordered).any():
         excerpt = in_x_order(sample.excerpt(unordered), int(fit.n.sum()), unordered, sample.keep_table, keeps_ties=True)
-        rows = rows._replace(loaders=[*(rows.loaders if (wanted & is_ordered).any() else ()), *excerpt.loaders])
+        rows = Rows([*(rows.loaders if (wanted & is_ordered).any() else ()), *excerpt.loaders], rows.group_count)
     levels = replicates_of(rows, fit)
     is_replicated = wanted & (levels.n >= 1.5 * levels.levels)
     is_drifting = is_ordered & (levels.durbin_watson_z > ONE_SIDED_Z) & (levels.durbin_watson <= 2 * (1 - LEAST_RHO))
