@@ -25,7 +25,7 @@ def _left_out(
     shares: list[Share], group: FitGroup, why: str, tally_of: Callable[[ColumnPair], Tally] = attrgetter("dropped")
 ) -> list[FitWarning]:
     found = [
-        (file, tally.lines[at], tally.counts[at]) for file, pair, at in shares if (tally := tally_of(pair)).counts[at]
+        (file, tally.lines[at], tally.counts[at]) for file, pair, at in shares if at in (tally := tally_of(pair)).counts
     ]
     if not found:
         return []
@@ -89,9 +89,9 @@ def _about_reading(analysis: Analysis) -> Addressed:
 
 def _about_labels(data: Dataset) -> Addressed:
     alike = defaultdict(list)
-    for fit, group in enumerate(data.groups):
+    for fit, (group, family) in enumerate(zip(data.groups, data.families.tolist(), strict=True)):
         if group.label:
-            alike[data.families[fit], "\0".join(group.label).casefold()].append(fit)
+            alike[family, "\0".join(group.label).casefold()].append(fit)
     for fits in (fits for fits in alike.values() if len(fits) > 1):
         labels = list(dict.fromkeys(", ".join(data.groups[fit].label or ()) for fit in fits[:LINES_NAMED]))
         if len(labels) > 1:

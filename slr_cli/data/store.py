@@ -18,7 +18,7 @@ from slr_cli.core.ordering import RowReader
 from slr_cli.core.rows import SMALL_BLOCK_ROWS, Block, GroupSlices
 from slr_cli.errors import OutputError
 
-MEMORY_BYTES = 16 << 20
+MEMORY_BYTES = 4 << 20
 
 
 class _Measured(NamedTuple):
