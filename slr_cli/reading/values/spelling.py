@@ -5,8 +5,9 @@ a few dozen shapes, so each is read once, here, and the answer is applied to who
 """
 
 import re
+from collections import Counter
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,19 @@ MISSING_WORDS |= {"#n/a", "#na", "#nv", "#n/d", "#getting_data", "err:000"}
 CURRENCY = r"[A-Z]{0,3}[$€£¥￥₹₩₽₺₪₫฿₱₴¢]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL|kr\.?|zł|Kč|Rs\.?"
 GROUP_MARKS = "'’ \u00a0\u202f\u2009"
 MINUS = "-−–"
-PLAIN = re.compile(r"-?0+(?:\.0+)?")
+DASHES = re.escape(MINUS)
+
+# These are compiled on first use, which most files come to for few of them.
+PLAIN = r"-?0+(?:\.0+)?"
+# The groups are atomic, since possessive quantifiers on groups are broken in Python 3.11.2.
+NUMBER = (
+    rf"(?P<before>(?>(?:[\s()+{DASHES}]|{CURRENCY})*))(?P<digits>[.,]?0(?>(?:[0.,]|[{GROUP_MARKS}](?=0))*))"
+    r"(?P<exponent>[eE][+-]?0+|[dD][+-]0+)?(?P<after>[^0]*(?:\s[^0\s]*(?:m|ft|in|\^)0[^0]*)?)"
+)
+LONE_CURRENCY = rf"(?<![A-Za-z])(?:{CURRENCY})(?![A-Za-z])"
+UNIT = r"|[%‰\"″′]|(?:[^\W\d_]|[°²³])(?:[^\W\d_]|[°²³/·.]){0,11}|/[^\W\d_]{1,8}"
+MISSING_SIGNS = rf"[.:*…—{DASHES}]+|#[^\W\d_]+(?:/0)?[!?]"
+ACCOUNTING_ZERO = rf"(?:{CURRENCY})\s*[{DASHES}]+|[{DASHES}]+\s*(?:{CURRENCY})"
 
 
 class Kind(IntEnum):
@@ -58,48 +71,27 @@ def other_mark(mark: str) -> str:
     return "," if mark == "." else "."
 
 
-@cache
-def _patterns() -> dict[str, re.Pattern[str]]:
-    """Compiled on first use, which a file of plain numbers never comes to."""
-    sign = rf"[\s()+{re.escape(MINUS)}]"
-
-    def digits(mark: str) -> str:
-        group = re.escape(other_mark(mark))
-        whole = rf"0+|0{{1,3}}([{group}{GROUP_MARKS}])000(?:\1(?:000))*|0{{1,2}}(?:{group}00)+{group}000"
-        return rf"(?:{whole})(?:[{mark}]0+|\.(?<=[{mark}]))?|[{mark}]0+"
-
-    # The groups are atomic, since possessive quantifiers on groups are broken in Python 3.11.2.
-    patterns = {
-        "number": rf"(?P<before>(?>(?:{sign}|{CURRENCY})*))(?P<digits>[.,]?0(?>(?:[0.,]|[{GROUP_MARKS}](?=0))*))"
-        rf"(?P<exponent>[eE][+-]?0+|[dD][+-]0+)?(?P<after>[^0]*(?:\s[^0\s]*(?:m|ft|in|\^)0[^0]*)?)",
-        ".": digits("."),
-        ",": digits(","),
-        "currency": rf"(?<![A-Za-z])(?:{CURRENCY})(?![A-Za-z])",
-        "unit": r"|[%‰\"″′]|(?:[^\W\d_]|[°²³])(?:[^\W\d_]|[°²³/·.]){0,11}|/[^\W\d_]{1,8}",
-        "missing": rf"[.:*…—{re.escape(MINUS)}]+|#[^\W\d_]+(?:/0)?[!?]",
-        "zero": rf"(?:{CURRENCY})\s*[{re.escape(MINUS)}]+|[{re.escape(MINUS)}]+\s*(?:{CURRENCY})",
-    }
-    return {name: re.compile(pattern) for name, pattern in patterns.items()}
+def _digits(mark: str) -> str:
+    """A pattern for the digits of a number with this decimal mark."""
+    group = re.escape(other_mark(mark))
+    whole = rf"0+|0{{1,3}}([{group}{GROUP_MARKS}])000(?:\1(?:000))*|0{{1,2}}(?:{group}00)+{group}000"
+    return rf"(?:{whole})(?:[{mark}]0+|\.(?<=[{mark}]))?|[{mark}]0+"
 
 
 def _number(shape: str) -> Spelling | None:
-    patterns = _patterns()
-    if not (parts := patterns["number"].fullmatch(shape)):
+    if not (parts := re.fullmatch(NUMBER, shape)):
         return None
-    marks = "".join(mark for mark in ".," if patterns[mark].fullmatch(parts["digits"]))
+    marks = "".join(mark for mark in ".," if re.fullmatch(_digits(mark), parts["digits"]))
     around = f"{parts['before']} {parts['after']}"
-    currencies = patterns["currency"].findall(around)
-    around = patterns["currency"].sub("", around)
-    signs = "".join(re.findall(f"[()+{re.escape(MINUS)}]", around))
+    currencies = re.findall(LONE_CURRENCY, around)
+    around = re.sub(LONE_CURRENCY, "", around)
+    signs = "".join(re.findall(f"[()+{DASHES}]", around))
     unit = re.sub(r"\^?0", "ⁿ", around.strip(f"()+{MINUS}{GROUP_MARKS}\t\r\n"))  # a shape hides the 2 of m2
     is_signed_once = signs in ("", *MINUS) or (signs in ("+", "()") and signs[0] in parts["before"])
     # The dash of "10-Jan" or "5-day" is no minus, and a month is no unit.
-    if (
-        re.search(rf"[{re.escape(MINUS)}]\s*[^\W\d]", patterns["currency"].sub("", parts["after"]))
-        or unit.lower() in WORDS
-    ):
+    if re.search(rf"[{DASHES}]\s*[^\W\d]", re.sub(LONE_CURRENCY, "", parts["after"])) or unit.lower() in WORDS:
         return None
-    if not marks or not is_signed_once or len(currencies) > 1 or not patterns["unit"].fullmatch(unit):
+    if not marks or not is_signed_once or len(currencies) > 1 or not re.fullmatch(UNIT, unit):
         return None
     two_way = parts["digits"].strip("0") if len(marks) == 2 else ""
     if two_way not in (".", ","):
@@ -115,7 +107,7 @@ def _number(shape: str) -> Spelling | None:
 def spelling_of(shape_bytes: bytes) -> Spelling:
     shape = shape_bytes.decode(errors="replace")
     word = shape.strip()
-    if PLAIN.fullmatch(shape):
+    if re.fullmatch(PLAIN, shape):
         whole, point, decimals = shape.lstrip("-").partition(".")
         two_way = "." if len(whole) <= 3 and len(decimals) == 3 else ""
         marks, negative = "." if point and not two_way else ".,", shape[0] == "-"
@@ -128,9 +120,9 @@ def spelling_of(shape_bytes: bytes) -> Spelling:
         return Spelling(Kind.INFINITY)
     if (word[0].isalpha() and word[-1].isalpha() and "0" not in word) or len(shape) > LONGEST_VALUE:
         return Spelling(Kind.TEXT)
-    if _patterns()["missing"].fullmatch(word):
+    if re.fullmatch(MISSING_SIGNS, word):
         return Spelling(Kind.MISSING)
-    if _patterns()["zero"].fullmatch(word):
+    if "0" not in word and re.fullmatch(ACCOUNTING_ZERO, word):
         return Spelling(Kind.NUMBER, shape, ".,", sign=0)
     if date_formats(word):
         return Spelling(Kind.DATE, word)
@@ -160,10 +152,7 @@ class Shapes(NamedTuple):
 
     def counts(self) -> list[tuple[Spelling, int]]:
         """Each spelling that occurs and how often, in order of first appearance."""
-        firsts = np.zeros(len(self.spellings), int)
-        firsts[self.codes[::-1]] = np.arange(len(self.codes))[::-1]
-        counts = np.bincount(self.codes, minlength=len(self.spellings)).tolist()
-        return [(self.spellings[code], counts[code]) for code in np.argsort(firsts).tolist() if counts[code]]
+        return [(self.spellings[code], count) for code, count in Counter(self.codes.tolist()).items()]
 
 
 def shapes_of(cells: Strings) -> Shapes:
