@@ -80,6 +80,10 @@ def strings(texts: Sequence[str] | Sequence[bytes]) -> Strings:
     return pack_strings(offsets_of(np.fromiter(map(len, encoded), np.int32, len(encoded))), b"".join(encoded))
 
 
+def blanks(count: int) -> Strings:
+    return pack_strings(np.zeros(count + 1, np.int32), b"")
+
+
 def scalar(text: str) -> Arrow:
     return strings([text])[0]
 

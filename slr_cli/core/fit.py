@@ -9,7 +9,7 @@ from slr_cli.core.axes import FitAxes
 from slr_cli.core.moments import Moments, moments_of
 from slr_cli.core.ordering import TableKeeper, in_x_order
 from slr_cli.core.residuals import ResidualSums, ScaledLine, residual_sums
-from slr_cli.core.rows import Block, Rows
+from slr_cli.core.rows import Rows
 from slr_cli.core.scaling import Scaling
 
 FULL_LEVERAGE = 1 - 1e-10  # nearer to 1 than this, 1 − leverage is mostly rounding

@@ -46,7 +46,8 @@ class Styles:
 
     def decide(self, uses: Iterable[Use], is_kept: Callable[[Cells], Bools] | None = None) -> None:
         """From the rows that are kept. A use that was decided before stays as it is."""
-        uses = [use for use in dict.fromkeys(uses) if use not in self._found]
+        if not (uses := [use for use in dict.fromkeys(uses) if use not in self._found]):
+            return
         self._infer(self.ahead.opening.only(is_kept), uses)
         later = self.ahead.later()
         while (uses := [use for use in uses if self._found[use].is_undecided]) and (excerpt := next(later, None)):

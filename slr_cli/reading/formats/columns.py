@@ -162,7 +162,7 @@ class _JoinedColumn(Column):
     @cached_property
     def _parts(self) -> tuple[Strings | None, Floats | None]:
         parts = [(*column.parts(), rows) for column, _, rows in self._pieces]
-        texts = [arrow.strings([""] * len(rows)) if text is None else arrow.take(text, rows) for text, _, rows in parts]
+        texts = [arrow.blanks(len(rows)) if text is None else arrow.take(text, rows) for text, _, rows in parts]
         numbers = [np.full(len(rows), np.nan) if stored is None else stored[rows] for _, stored, rows in parts]
         if all(stored is None for _, stored, _ in parts):
             return pa.concat_arrays([arrow.strings([]), *texts]), None

@@ -38,6 +38,7 @@ class FieldColumn(ArrowColumn):
 
     def __init__(self, data: bytes, bounds: Ints) -> None:
         self.data, self.bounds = data, bounds
+        self._casts: dict[Any, Array | None] = {}  # the opening rows are read for their style, and then for good
 
     def cut(self, rows: Ints | None = None) -> Strings:
         index = np.arange(0, len(self.bounds), 2, dtype=np.int32) if rows is None else 2 * rows
@@ -48,8 +49,11 @@ class FieldColumn(ArrowColumn):
         return self.cut()
 
     def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
-        if translation:
-            return super().cast(kind, translation)
+        if (kind, translation) not in self._casts:
+            self._casts[kind, translation] = super().cast(kind, translation) if translation else self._cast(kind)
+        return self._casts[kind, translation]
+
+    def _cast(self, kind: Any) -> Array | None:
         is_cell = b"\x55" * (len(self.bounds) // 8 + 1)  # the gaps are null, so a cast passes over them
         values = arrow.try_cast(arrow.pack_strings(self.bounds, self.data, is_cell), kind)
         return None if values is None else values[::2].copy()

@@ -31,7 +31,7 @@ class Groups:
     def __init__(self, na: Sequence[str]) -> None:
         # NA itself stays a label: it is Namibia and North America.
         self._missing = {"", *map(normal_label, na)}
-        self._spellings = arrow.strings([])
+        self._spellings = arrow.blanks(0)
         self._numbers_of_spellings = np.array([UNSEEN], np.int32)  # the last stands for any other
         self.numbers: dict[Label, int] = {}
 

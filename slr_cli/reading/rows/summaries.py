@@ -270,7 +270,8 @@ class Summaries:
             return False
         last = self._recent[:, -1] + self._origins
         sums, counts = self._spans()
-        is_sum = _is_near(last, sums - last, 1e-12)
+        if not (is_sum := _is_near(last, sums - last, 1e-12)).any():
+            return False
         is_zero_sum = (last == 0) & (abs(sums) < 1e-9)
         are_enough = counts.max(axis=1) > LEAST_ROWS_UNLABELLED
         return bool((are_enough & is_sum.any(axis=1) & (is_sum | is_zero_sum).all(axis=1)).any())

@@ -35,6 +35,7 @@ def uncommented(name: str) -> str:
     return name if name.startswith("# of ") else name.lstrip("# ") or name
 
 
+@lru_cache(maxsize=4096)
 def as_position(selector: str) -> int | None:
     """Counted from 1."""
     return int(selector.lstrip("$")) if re.fullmatch(r"\$?[1-9][0-9]{0,8}", selector) else None
