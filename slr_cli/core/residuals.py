@@ -34,7 +34,8 @@ class ScaledLine(NamedTuple):
     seasons: SeasonTerms | None = None  # with these, each row is measured from its own season's centre
 
     def residuals(self, block: Block) -> Floats:
-        residuals: Floats = block.y - block.slices.per_row(self.slope) * block.x
+        residuals: Floats = block.slices.per_row(self.slope) * block.x
+        np.subtract(block.y, residuals, out=residuals)
         residuals -= block.slices.per_row(self.intercept)
         if self.seasons:
             residuals -= block.by_season(self.seasons.offsets)
@@ -93,41 +94,15 @@ class ResidualSums(NamedTuple):
 
     @staticmethod
     def of(block: Block, line: ScaledLine, moments: Moments) -> "ResidualSums":
-        slices, x, lasts = block.slices, block.x, block.slices.lasts
+        # Each part frees its arrays before the next makes any, which keeps the pass in the processor's cache.
         residuals, dx = line.residuals(block), line.deviations(block)
-        weighted, dx_squared = block.weigh(residuals), dx * dx
-        weighted_squared, weighted_dx_squared = weighted * residuals, block.weigh(dx_squared)
-        leverage = line.leverage(block, dx_squared)
-        left_out = residuals / (1 - leverage)
-        standard = standardized(residuals, block)
-        following, steps = np.empty_like(standard), np.empty_like(x)
-        following[:-1] = standard[1:]
-        np.subtract(x[1:], x[:-1], out=steps[:-1])
-        following[lasts], steps[lasts] = 0, np.nan  # these pairs would straddle two groups
         return ResidualSums(
-            weighted_squares=slices.sum(weighted_squared),
-            squares=slices.dot(residuals, residuals),
-            absolute=slices.sum(abs(residuals)),
-            left_out_squares=slices.dot(left_out, left_out),
-            residuals=slices.sum(weighted),
-            residuals_by_dx=slices.dot(weighted, dx),
-            residuals_by_dx_squared=slices.dot(weighted, dx_squared),
-            dx_cubes=slices.dot(weighted_dx_squared, dx),
-            dx_fourths=slices.dot(weighted_dx_squared, dx_squared),
-            unweighted_dx=slices.sum(dx),
-            unweighted_dx_squares=slices.sum(dx_squared),
-            squares_by_dx=slices.dot(weighted_squared, dx),
-            fourths=slices.dot(weighted_squared, weighted_squared),
-            max_leverage=slices.max(leverage),
-            max_drop=slices.max(weighted * left_out),
-            end_count=slices.how_many((x == slices.per_row(moments.x_min)) | (x == slices.per_row(moments.x_max))),
-            lagged_products=slices.dot(standard, following),
-            max_step=np.fmax.reduceat(steps, slices.starts),
-            min_step=np.fmin.reduceat(steps, slices.starts),
-            first_x=x[slices.starts],
-            first_residual=standard[slices.starts],
-            last_x=x[lasts],
-            last_residual=standard[lasts],
+            **_sums_with_dx_squared(block, line, residuals, dx),
+            **_sums_of_errors(block, residuals, dx),
+            **_sums_in_order(block, standardized(residuals, block)),
+            end_count=block.slices.how_many(
+                (block.x == block.slices.per_row(moments.x_min)) | (block.x == block.slices.per_row(moments.x_max))
+            ),
         )
 
     def merge(self, later: "ResidualSums") -> "ResidualSums":
@@ -145,6 +120,55 @@ class ResidualSums(NamedTuple):
             last_x=later.last_x,
             last_residual=later.last_residual,
         )
+
+
+def _sums_with_dx_squared(block: Block, line: ScaledLine, residuals: Floats, dx: Floats) -> dict[str, Floats]:
+    slices, dx_squared = block.slices, dx * dx
+    weighted_dx_squared = block.weigh(dx_squared)
+    sums = {
+        "residuals_by_dx_squared": slices.dot(weighted_dx_squared, residuals),
+        "dx_cubes": slices.dot(weighted_dx_squared, dx),
+        "dx_fourths": slices.dot(weighted_dx_squared, dx_squared),
+        "unweighted_dx": slices.sum(dx),
+        "unweighted_dx_squares": slices.sum(dx_squared),
+    }
+    leverage = line.leverage(block, dx_squared)
+    sums["max_leverage"] = slices.max(leverage)
+    left_out = np.divide(residuals, np.subtract(1, leverage, out=leverage), out=leverage)
+    sums["left_out_squares"] = slices.dot(left_out, left_out)
+    sums["max_drop"] = slices.max(np.multiply(block.weigh(residuals), left_out, out=left_out))
+    return sums
+
+
+def _sums_of_errors(block: Block, residuals: Floats, dx: Floats) -> dict[str, Floats]:
+    slices, weighted = block.slices, block.weigh(residuals)
+    absolute = slices.sum(abs(residuals))
+    weighted_squared = weighted * residuals
+    weighted_squares = slices.sum(weighted_squared)
+    return {
+        "weighted_squares": weighted_squares,
+        "squares": weighted_squares if block.weights is None else slices.dot(residuals, residuals),
+        "absolute": absolute,
+        "residuals": slices.sum(weighted),
+        "residuals_by_dx": slices.dot(weighted, dx),
+        "squares_by_dx": slices.dot(weighted_squared, dx),
+        "fourths": slices.dot(weighted_squared, weighted_squared),
+    }
+
+
+def _sums_in_order(block: Block, standard: Floats) -> dict[str, Floats]:
+    slices, x, lasts = block.slices, block.x, block.slices.lasts
+    lagged_products = slices.sum(slices.with_next(np.multiply, standard, at_end=0))
+    steps = slices.with_next(np.subtract, x, at_end=np.nan)
+    return {
+        "lagged_products": lagged_products,
+        "max_step": np.fmax.reduceat(steps, slices.starts),
+        "min_step": np.fmin.reduceat(steps, slices.starts),
+        "first_x": x[slices.starts],
+        "first_residual": standard[slices.starts],
+        "last_x": x[lasts],
+        "last_residual": standard[lasts],
+    }
 
 
 def residual_sums(rows: Rows, line: ScaledLine, moments: Moments) -> ResidualSums:

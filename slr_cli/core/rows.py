@@ -85,6 +85,13 @@ class GroupSlices(NamedTuple):
     def max(self, values: Floats) -> Floats:
         return np.maximum.reduceat(values, self.starts)
 
+    def with_next(self, operation: np.ufunc, values: Floats, at_end: float) -> Floats:
+        """The operation on the next row's value and each row's own. The last row of a slice has no next."""
+        results = np.empty_like(values)
+        operation(values[1:], values[:-1], out=results[:-1])
+        results[self.lasts] = at_end
+        return results
+
     def repeated(self, per_slice: Array) -> Array:
         """Each slice's value beside each of its rows. That of a lone slice is left to broadcast."""
         return per_slice if len(per_slice) == 1 else np.repeat(per_slice, self.counts)
