@@ -51,20 +51,31 @@ def _without_inch_marks(is_quote: Bools, is_boundary: Bools) -> Bools:
     return edges
 
 
-def quoted_within(is_quote: Bools, is_boundary: Bools) -> Bools:
-    """True inside quoted cells, given where the quotes, and the delimiters and line ends, are."""
+def _unpacked(words: Ints, count: int) -> Bools:
+    return np.unpackbits(words.view(np.uint8), count=count, bitorder="little").view(bool)
+
+
+def _quoted(is_quote: Bools, is_boundary: Bools, boundaries: Ints) -> Ints:
+    """Packed marks inside quoted cells. The delimiters and line ends are given both plain and packed."""
     quotes = _packed(is_quote)
     quoted = _is_odd_so_far(quotes)
-    may_precede = quotes | _packed(is_boundary)
+    may_precede = quotes | boundaries
     may_open = may_precede << 1 | np.concatenate([np.ones(1, "<u8"), may_precede[:-1] >> 63])
     if (quotes & quoted & ~may_open).any():
         quoted = _is_odd_so_far(_packed(_without_inch_marks(is_quote, is_boundary)))
-    return np.unpackbits(quoted.view(np.uint8), count=len(is_quote), bitorder="little").view(bool)
+    return quoted
+
+
+def unquoted(is_boundary: Bools, is_quote: Bools) -> Bools:
+    """Those of the delimiters and line ends that lie outside quoted cells."""
+    boundaries = _packed(is_boundary)
+    return _unpacked(boundaries & ~_quoted(is_quote, is_boundary, boundaries), len(is_quote))
 
 
 def is_quoted(data: bytes, separators: bytes) -> Bools:
     codes = np.frombuffer(data, np.uint8)
-    return quoted_within(codes == QUOTE, is_any(codes, separators + b"\r\n"))
+    is_boundary = is_any(codes, separators + b"\r\n")
+    return _unpacked(_quoted(codes == QUOTE, is_boundary, _packed(is_boundary)), len(codes))
 
 
 def ditto_marks(line: int) -> InputError:

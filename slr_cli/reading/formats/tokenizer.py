@@ -69,15 +69,19 @@ class FieldScan:
         self.lines: Ints = np.arange(chunk.first_line, chunk.first_line + chunk.line_count)
         self.has_quotes, self.has_returns = b'"' in chunk.data, b"\r" in chunk.data
         if self.has_quotes:
-            is_quoted = quotes.quoted_within(self.codes == QUOTE, ends_field)
-            np.greater(ends_field, is_quoted, out=ends_field)
-            if (ends_record & is_quoted).any():
-                quotes.refuse_strays(chunk, delimiter.encode())
-                self.lines = self.lines[np.concatenate(([True], ~is_quoted[ends_record][:-1]))]
-        self.ends = np.flatnonzero(ends_field)
-        is_even = len(self.ends) == width * len(self.lines) and ends_record.take(self.ends[width - 1 :: width]).all()
+            ends_field = quotes.unquoted(ends_field, self.codes == QUOTE)
+        self.ends = np.flatnonzero(ends_field).astype(np.int32)
         # The index among `ends` of each record's last field; None if every record has the table's width.
-        self.lasts = None if is_even else np.flatnonzero(ends_record.take(self.ends))
+        self.lasts = self._uneven_lasts(ends_record)
+        if self.lasts is not None and len(self.lasts) < len(self.lines):  # some quoted cell spans lines
+            quotes.refuse_strays(chunk, delimiter.encode())
+            self.lines = self.lines[np.concatenate(([True], ends_field[ends_record][:-1]))]
+            self.lasts = self._uneven_lasts(ends_record)
+
+    def _uneven_lasts(self, ends_record: Bools) -> Ints | None:
+        ends, width = self.ends, self.width
+        is_even = len(ends) == width * len(self.lines) and ends_record.take(ends[width - 1 :: width]).all()
+        return None if is_even else np.flatnonzero(ends_record.take(ends))
 
     @cached_property
     def counts(self) -> Ints:
