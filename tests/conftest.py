@@ -94,7 +94,6 @@ def small_blocks(monkeypatch):
         monkeypatch.setattr(limits, "OPENING_ROWS", opening_rows)
         monkeypatch.setattr(limits, "BLOCK_BYTES", size)
         monkeypatch.setattr(limits, "BLOCK_ROWS", 16)
-        monkeypatch.setattr(limits, "BATCH_ROWS", 16)
         monkeypatch.setattr(store, "MEMORY_BYTES", 1000)
         monkeypatch.setattr("slr_cli.data.dataset.SMALL_BLOCK_ROWS", 0)
         monkeypatch.setattr("slr_cli.data.store.SMALL_BLOCK_ROWS", 8)

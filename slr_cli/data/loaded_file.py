@@ -125,7 +125,7 @@ class LoadedFile:
             for each in (each for each in readers if not each.pair.error):
                 with self._failing_alone(each.pair):
                     each.take(parsed)
-            if ready := _ready(readers, max(limits.BATCH_ROWS // len(readers), 1)):
+            if ready := _ready(readers, max(limits.BLOCK_ROWS // len(readers), 1)):
                 yield ready
         if rest := _ready(readers, least_rows=1):
             yield rest

@@ -3,8 +3,7 @@
 from slr_cli.errors import InputError
 
 BLOCK_BYTES = 1 << 20  # a block of text fits in a core's cache
-BLOCK_ROWS = 1 << 16
-BATCH_ROWS = 100_000  # parsed rows are stored this many at a time, so that each later call has enough to do
+BLOCK_ROWS = 100_000  # parsed rows go on this many at a time, so that each call has enough to do
 OPENING_ROWS, OPENING_BYTES = 20_000, 16 << 20  # a column's style is decided from this much
 OPENING_CELLS = 200_000
 HEAD_ROWS = 1_000  # the header must be among this many non-blank rows
