@@ -31,6 +31,7 @@ from slr_cli.reading.values.parse import Style
 from slr_cli.wording import quoted
 
 LINE_BITS = 36  # a row's place is its file's number, then its line in this many bits
+FULL_BLOCKS_WAITING = 4  # with more pairs of columns than this, their blocks are smaller
 
 Keeper = Callable[[Block], StoredBlock]
 _Batch = tuple[ColumnPair, Callable[[], Block]]
@@ -121,11 +122,12 @@ class LoadedFile:
             raise InputError("no row has a label for --by, so there is nothing to fit")
 
     def _batches(self, readers: list[PairReader], classifier: RowClassifier) -> Iterator[list[_Batch]]:
+        least_rows = max(limits.BLOCK_ROWS * FULL_BLOCKS_WAITING // max(len(readers), FULL_BLOCKS_WAITING), 1)
         for parsed in classifier.blocks():
             for each in (each for each in readers if not each.pair.error):
                 with self._failing_alone(each.pair):
                     each.take(parsed)
-            if ready := _ready(readers, max(limits.BLOCK_ROWS // len(readers), 1)):
+            if ready := _ready(readers, least_rows):
                 yield ready
         if rest := _ready(readers, least_rows=1):
             yield rest
