@@ -98,6 +98,7 @@ def small_blocks(monkeypatch):
         monkeypatch.setattr("slr_cli.data.dataset.SMALL_BLOCK_ROWS", 0)
         monkeypatch.setattr("slr_cli.data.store.SMALL_BLOCK_ROWS", 8)
         monkeypatch.setattr("slr_cli.core.rows.SMALL_BLOCK_ROWS", 8)
+        monkeypatch.setattr("slr_cli.output.export.row_csv.PIECE_ROWS", 5)
         monkeypatch.setattr("slr_cli.core.ordering.RANGE_ROWS", 50)
 
     return shrink
