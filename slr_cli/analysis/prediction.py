@@ -169,6 +169,7 @@ class RowPrediction:
             is_x=True,
             time_unit=self._axis.unit_name or "day",
             like=self._saved_column.style(self._axis),
+            is_local=self.model.x_is_local,
         )
         selection = ColumnSelection(
             keys=(Key((self._selector,), role),),
@@ -177,6 +178,7 @@ class RowPrediction:
             others_are_optional=True,
             likes={name: each.style(NUMBERS) for name, each in (self.model.inputs or {}).items()},
             clock=self._saved_column.clock,
+            is_local=self.model.is_local_time,
         )
         progress.begin("Predicting", source.size)
         try:

@@ -56,6 +56,7 @@ VERSION_2_DEFAULTS = {
     "season": None,
     "x_error": None,
     "y_error": None,
+    "is_local_time": False,
 }
 KEYS |= VERSION_2_DEFAULTS.keys()
 
@@ -87,6 +88,7 @@ class SavedModel(NamedTuple):
     counts: list[int]
     line: FittedLine
     inputs: dict[str, SavedColumn] | None  # the columns of numbers by loose name, if anything is computed from them
+    is_local_time: bool  # its seasons, year() and month() go by the local clock, not UTC's
 
     @staticmethod
     def of(analysis: Analysis) -> "SavedModel":
@@ -104,6 +106,7 @@ class SavedModel(NamedTuple):
             inputs={loose(each.name): SavedColumn.of(Variable.of(each, NUMBERS)) for each in numeric}
             if file.is_computed
             else None,
+            is_local_time=any(each.has_local_calendar for each in analysis.data.files),
             labels=[group.label or () for group in groups],
             counts=analysis.fit.n[kept].astype(int).tolist(),
             line=pick(analysis.estimate.line, kept),
@@ -116,8 +119,14 @@ class SavedModel(NamedTuple):
         return self._replace(options=self.options._replace(level=level), line=self.line._replace(**unknown))
 
     @property
+    def x_is_local(self) -> bool:
+        return self.is_local_time and self.options.season is not None
+
+    @property
     def lines(self) -> FittedLines:
         count, x_style, y_style = len(self.labels), self.x.style(self.x_axis), self.y.style(self.options.y_axis)
+        if isinstance(x_style, DateStyle):
+            x_style = x_style._replace(is_local=self.x_is_local)
         return FittedLines(
             self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [y_style] * count
         )
@@ -129,6 +138,7 @@ class SavedModel(NamedTuple):
             "x_clock": self.x.clock,
             "has_mixed_units": [self.x.is_mixed, self.y.is_mixed],
             "inputs": None if self.inputs is None else inputs,
+            "is_local_time": self.is_local_time,
             **self.options._asdict(),
         }
         return {key: entries[key] for key, default in VERSION_2_DEFAULTS.items() if entries[key] != default}
@@ -258,6 +268,7 @@ def _model(document: dict[str, Any]) -> SavedModel:
         counts=[int(_number(fit, "n")) for fit in fits],
         line=_line(fits, x_axis, options.season),
         inputs=_inputs(document),
+        is_local_time=_checked(document, "is_local_time", document["is_local_time"] in (True, False)),
     )
 
 

@@ -44,6 +44,7 @@ def _ready(readers: list[PairReader], least_rows: int) -> list[_Batch]:
 def selection_of(options: FitOptions) -> ColumnSelection:
     model = options.model
     x = Role(may_be_time=True, may_shift=not model.needs_true_zero, is_x=True, time_unit=options.per or "day")
+    x = x._replace(is_local=None if model.season else False)
     y = Role(may_shift=model.has_intercept and model.y_axis.is_linear)
     return ColumnSelection(
         keys=(Key(tuple(options.x), x), Key(tuple(options.y), y)),
@@ -63,6 +64,7 @@ class LoadedFile:
         self.other_selectors: dict[str, str] = {}  # what finds its weights and errors in another file of its kind
         self.weight_name: str | None = None  # if the weights are a plain column
         self.is_computed = False  # something was worked out from its columns
+        self.has_local_calendar = False  # its seasons, year() or month() go by a clock that is not UTC's
         self.first_dates: list[list[str]] = []
         self.note = ""
         self.line_word = "line"
@@ -100,7 +102,7 @@ class LoadedFile:
         self.columns = [reader.as_written.get(column, column) for column in reader.columns]
         self.other_selectors = {use: term.selector for use, term in reader.others.items()}
         self.weight_name = weights.name if isinstance(weights := reader.others.get("weights"), ChosenColumn) else None
-        self.is_computed = reader.computes
+        self.is_computed, self.has_local_calendar = reader.computes, reader.has_local_calendar
         self.first_dates = reader.table.first_dates
         xs, ys = reader.sides
         self.options.check_column_counts(len(xs), len(ys))

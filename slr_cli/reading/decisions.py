@@ -39,6 +39,8 @@ def _about_column(column: ChosenColumn) -> list[str]:
     if isinstance(column.style, NumberStyle):
         return _about_numbers(column.name, column.style)
     notes = _about_dates(column.name, column.style) if isinstance(column.style, DateStyle) else []
+    if isinstance(column.style, DateStyle) and column.style.is_local:
+        notes.append(f"the calendar of {column.name} in local time")
     return [*notes, f"{column.name} with the times of day in {column.clock.name}"] if column.clock else notes
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -36,23 +37,13 @@ from slr_cli.reading.terms import (
 )
 from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.infer_style import Role
-from slr_cli.reading.values.literals import Literals
+from slr_cli.reading.values.literals import Literals, has_zone
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import DOUBTFUL, TEXT, Parsed, read_values, with_time_of_day
 from slr_cli.reading.values.times import TIME_OF_DAY
 from slr_cli.wording import quoted
 
 ANY_VALUES, FACTORS = Role(may_be_time=True), Role(may_shift=False)
-
-
-def _uses(located: Located, role: Role) -> list[Use]:
-    if not located.arithmetic:
-        return [Use(located.positions[0], role)]
-    tree = located.arithmetic.tree
-    dated = {each.text for node in tree.nodes() if node.operation in ("year", "month") for each in node.operands}
-    return [
-        Use(at, Role(may_be_time=each in dated)) for at, each in zip(located.positions, tree.selectors, strict=True)
-    ]
 
 
 def _subject(label: Located | LocatedCondition) -> tuple[Located, bool]:
@@ -65,13 +56,17 @@ class Reader:
         self.table, self.grid, self.options = table, table.grid, options
         roles = [key.role for key in wanted.keys] or [ANY_VALUES] * len(table.keys)
         keys = [(each, role) for key, role in zip(table.keys, roles, strict=True) for each in key]
-        self._key_roles = dict(keys)
+        self._key_roles, self._calendar_role = dict(keys), Role(may_be_time=True, is_local=wanted.is_local)
         self.as_written: dict[ChosenColumn, ChosenColumn] = {}  # for those that arithmetic converts to another unit
         asked = [*map(_subject, (*table.labels, *table.conditions))]
         self.text_positions = sorted({each.positions[0] for each, is_text in asked if is_text})
         others = [(each, FACTORS) for each in table.others.values()]
-        others += [(each, self._role_in_test(each)) for each, is_text in asked if not is_text]
-        uses = [use for each, role in (*keys, *others) for use in _uses(each, role)]
+        others += [
+            (subject, self._role_in(each) if isinstance(each, LocatedCondition) else ANY_VALUES)
+            for each, (subject, is_text) in zip((*table.labels, *table.conditions), asked, strict=True)
+            if not is_text
+        ]
+        uses = [use for each, role in (*keys, *others) for use in self._uses(each, role)]
         clock = [] if table.clock is None else [table.clock]
         self.positions = sorted({*(use.position for use in uses), *self.text_positions, *clock})
         self.grid.spanning_positions = [at for each, _ in asked for at in each.positions]
@@ -105,8 +100,28 @@ class Reader:
         """Whether any term or grouping is more than a column."""
         return any(isinstance(each, Computed | TextTest | ValueTest) for each in (*self.terms, *self.groupings))
 
-    def _role_in_test(self, subject: Located) -> Role:
-        return self._key_roles.get(subject, ANY_VALUES)
+    @property
+    def has_local_calendar(self) -> bool:
+        """Whether any dates go by the local clock, but for those that only choose the rows."""
+        terms = (*chain.from_iterable(self.sides), *self.others.values(), *filter(None, map(term_of, self.groupings)))
+        styles = (column.style for term in terms for column in term.columns)
+        return any(isinstance(style, DateStyle) and style.is_local for style in styles)
+
+    def _role_in(self, test: LocatedCondition) -> Role:
+        """A date that is typed without a zone is one of the cells' own calendar."""
+        role = self._key_roles.get(test.subject, ANY_VALUES)
+        is_by_calendar = role.may_be_time and not any(map(has_zone, test.condition.alternatives))
+        return role._replace(is_local=is_by_calendar and self._calendar_role.is_local)
+
+    def _uses(self, located: Located, role: Role) -> list[Use]:
+        if not located.arithmetic:
+            return [Use(located.positions[0], role)]
+        tree = located.arithmetic.tree
+        dated = {each.text for node in tree.nodes() if node.operation in ("year", "month") for each in node.operands}
+        return [
+            Use(at, self._calendar_role if each in dated else Role())
+            for at, each in zip(located.positions, tree.selectors, strict=True)
+        ]
 
     def _chosen(self, use: Use) -> ChosenColumn:
         return ChosenColumn(
@@ -114,7 +129,7 @@ class Reader:
         )
 
     def _term(self, located: Located, role: Role) -> Term:
-        self._styles.decide(uses := _uses(located, role))
+        self._styles.decide(uses := self._uses(located, role))
         columns = tuple(map(self._chosen, uses))
         if not located.arithmetic:
             return columns[0]
@@ -131,14 +146,14 @@ class Reader:
         condition = located.condition
         if located.is_text:
             return TextTest(condition, located.subject.positions[0])
-        term = self._term(located.subject, self._role_in_test(located.subject))
-        typed = Literals(f"{flag} {condition.subject}:", condition.alternatives, self.options, may_be_time=True).read(
-            term.style
-        )
+        term = self._term(located.subject, self._role_in(located))
+        literals = Literals(f"{flag} {condition.subject}:", condition.alternatives, self.options, may_be_time=True)
+        typed = literals.read(term.style)
         bounds = typed.numbers - term.style.origin + typed.remainders
         if isinstance(term, ChosenColumn) and self._opening.column(term.position).is_float32 and not term.style.origin:
             bounds = bounds.astype(np.float32)  # or its 0.1 would be above the 0.1 that was typed
-        return ValueTest(condition, term, tuple(bounds.tolist()))
+        ends = literals.period_ends(typed.numbers) - term.style.origin if isinstance(term.style, DateStyle) else bounds
+        return ValueTest(condition, term, tuple(bounds.tolist()), tuple(ends.tolist()))
 
     def _grouping(self, label: Located | LocatedCondition) -> Grouping:
         if isinstance(label, LocatedCondition):

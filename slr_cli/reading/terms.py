@@ -11,7 +11,6 @@ from slr_cli import arrow
 from slr_cli.arrays import Bools, Floats, Ints
 from slr_cli.arrow import Strings
 from slr_cli.conditions import Condition
-from slr_cli.instants import DAY
 from slr_cli.reading.table.names import Arithmetic
 from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.parse import Parsed, Style
@@ -133,16 +132,11 @@ class ValueTest(NamedTuple):
     condition: Condition
     term: Term
     limits: tuple[float, ...]  # as offsets from the term's origin
-
-    @property
-    def _is_by_day(self) -> bool:
-        """A date without a time stands for its whole day."""
-        is_dated = isinstance(self.term.style, DateStyle) and ":" not in self.condition.value
-        return is_dated and not any((limit + self.term.style.origin) % DAY for limit in self.limits)
+    ends: tuple[float, ...]  # of the day, month or quarter that each stands for; else the limit itself
 
     def _holds(self, values: Floats) -> Bools:
-        if self._is_by_day:
-            values = np.floor((values - self.limits[0]) / DAY) * DAY + self.limits[0]
+        for limit, end in zip(self.limits, self.ends, strict=True):
+            values = np.where((values > limit) & (values < end), limit, values) if end > limit else values
         if not self.condition.is_equality:
             holds: Bools = self.condition.compare(values, self.limits[0])
             return holds

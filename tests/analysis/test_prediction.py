@@ -53,6 +53,13 @@ def test_a_model_of_version_2_still_opens(slr):
     assert float(row["predicted_high"]) == pytest.approx(9.4 + 1.959963985 * 2 * (1 + 1 / 5 + 16 / 40) ** 0.5)
 
 
+def test_a_model_in_local_time_still_opens(slr):
+    """The file is a fit of Berlin's quarters from 2022: y is 2 for each day since, and 100 more in a fourth quarter."""
+    dates = slr.write("t\n2022-10-01T00:00+02:00\n")
+    [row] = slr("predict", ROOT / "tests/models/model_v2_local_time.json", dates).rows
+    assert float(row["predicted"]) == pytest.approx(2 * 273 + 100)
+
+
 @pytest.mark.parametrize(
     ("damage", "said"),
     [

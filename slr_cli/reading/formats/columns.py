@@ -10,6 +10,8 @@ import pyarrow as pa
 from slr_cli import arrow
 from slr_cli.arrays import Array, Floats, Ints
 from slr_cli.arrow import Arrow, Strings
+from slr_cli.errors import InputError
+from slr_cli.wording import quoted
 
 
 class Column(ABC):
@@ -29,6 +31,10 @@ class Column(ABC):
     def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
         """The cells as 64-bit values of this Arrow type, if Arrow takes every one as it stands."""
         return None
+
+    def by_local_clock(self) -> "Column":
+        """With any instants that are stored beside a time zone as that zone's clocks show them."""
+        return self
 
     def text_of(self, rows: Ints) -> Strings:
         return arrow.take(self.text, rows)
@@ -79,6 +85,16 @@ class ArrowColumn(Column):
         is_time = pa.types.is_timestamp(self.array.type) or pa.types.is_date(self.array.type)
         is_castable = pa.types.is_timestamp(kind) if is_time else self.array.type == pa.string()
         return arrow.try_cast(self.array, kind, translation) if is_castable and not self.array.null_count else None
+
+    def by_local_clock(self) -> Column:
+        zone = self.array.type.tz if pa.types.is_timestamp(self.array.type) else None
+        if zone in (None, "UTC"):
+            return self
+        try:
+            # pandas brings its own table of zones, which Arrow lacks on Windows.
+            return ArrowColumn(pa.array(self.array.to_pandas().dt.tz_localize(None)))
+        except (ValueError, LookupError, OverflowError) as error:
+            raise InputError(f"the times cannot be put in their zone, {quoted(zone)}; convert them to UTC") from error
 
     def parts(self) -> tuple[Strings | None, Floats | None]:
         kind = self.array.type
@@ -172,6 +188,9 @@ class _JoinedColumn(Column):
 
     def parts(self) -> tuple[Strings | None, Floats | None]:
         return self._parts
+
+    def by_local_clock(self) -> Column:
+        return _JoinedColumn([(column.by_local_clock(), length, rows) for column, length, rows in self._pieces])
 
     def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
         spelled, stored = self._parts

@@ -48,6 +48,9 @@ class FieldColumn(ArrowColumn):
     def array(self) -> Strings:
         return self.cut()
 
+    def by_local_clock(self) -> Column:
+        return self  # without cutting the cells out, to find that they are text
+
     def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
         if (kind, translation) not in self._casts:
             self._casts[kind, translation] = super().cast(kind, translation) if translation else self._cast(kind)

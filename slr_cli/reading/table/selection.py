@@ -39,6 +39,7 @@ class ColumnSelection(NamedTuple):
     others_are_optional: bool = False
     clock: str | None = None  # the times of day that go with the first key, if the table has them
     likes: Mapping[str, Style] = {}  # by loose name, the styles that the same columns have elsewhere
+    is_local: bool | None = None  # as in a `Role`, for the dates in conditions, year() and month()
 
     @property
     def key_selectors(self) -> list[str]:

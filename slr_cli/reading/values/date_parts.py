@@ -61,8 +61,8 @@ def _clock_seconds(parts: Parts, format: DateFormat) -> Floats:
     return np.where(exists, 3600 * hours + 60 * minutes + seconds, np.nan)
 
 
-def instants_of(parts: Parts, format: DateFormat, origin: float) -> Floats:
-    """Microseconds in UTC since the origin, which is a whole second."""
+def instants_of(parts: Parts, format: DateFormat, origin: float, is_local: bool) -> Floats:
+    """Microseconds since the origin, which is a whole second."""
     year = parts.get("Y", 0)
     if "y" in parts:
         short = parts["y"]
@@ -71,8 +71,9 @@ def instants_of(parts: Parts, format: DateFormat, origin: float) -> Floats:
     days = days_since_1970(np.asarray(year), month, parts.get("d", 1))
     clock = _clock_seconds(parts, format)
     clock = np.where(clock <= DAY / SECOND, clock, np.nan)  # 24:00 is the day's end
-    zone = 3600 * format.zone_hours + format.sign * (3600 * parts.get("z", 0) + 60 * parts.get("Z", 0))
-    instants: Floats = (days * (DAY / SECOND) + clock - zone - origin / SECOND) * SECOND + parts.get("f", 0) * SECOND
+    if not is_local:
+        clock = clock - 3600 * format.zone_hours - format.sign * (3600 * parts.get("z", 0) + 60 * parts.get("Z", 0))
+    instants: Floats = (days * (DAY / SECOND) + clock - origin / SECOND) * SECOND + parts.get("f", 0) * SECOND
     return instants
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Floats
 from slr_cli.errors import InputError, UsageError
+from slr_cli.instants import DAY, month_starts, months_since_1970
 from slr_cli.options.read_options import EPOCH, ReadOptions
 from slr_cli.reading.formats.columns import ArrowColumn
 from slr_cli.reading.values.date_shapes import date_formats
@@ -47,6 +48,14 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, float | np.floating) or (isinstance(value, int | np.integer) and abs(int(value)) < 2**53)
 
 
+def _families(text: str) -> list[str]:
+    return [format.family for format in date_formats(_spelling(text).shape)]
+
+
+def has_zone(text: str) -> bool:
+    return any("%z" in family for family in _families(text))
+
+
 class Literals:
     """Making them raises a UsageError for one that no column could take."""
 
@@ -62,6 +71,8 @@ class Literals:
             style = given_style(_column(text), role, self.options)
             if isinstance(like, DateStyle) and like.has_leap_day:
                 style = like
+            elif isinstance(like, DateStyle) and isinstance(style, DateStyle):
+                style = style._replace(is_local=like.is_local)
             return _as_cell(text, style) if style else math.nan
         except InputError as error:
             raise UsageError(str(error)) from error
@@ -81,8 +92,8 @@ class Literals:
     def _instant(self, text: str, style: DateStyle) -> float:
         if math.isfinite(given := self._by_given_format(text, style)):
             return given
-        families = [format.family for format in date_formats(_spelling(text).shape)] + [EIGHT_DIGITS]
-        readings = {family.removesuffix("%z"): _as_cell(text, DateStyle(family)) for family in families}
+        styles = [DateStyle(family, is_local=style.is_local) for family in (*_families(text), EIGHT_DIGITS)]
+        readings = {each.family.removesuffix("%z"): _as_cell(text, each) for each in styles}
         readings = {family: instant for family, instant in readings.items() if math.isfinite(instant)}
         if len(set(readings.values())) == 1:
             return readings.popitem()[1]
@@ -136,6 +147,19 @@ class Literals:
         if isinstance(style, NumberStyle):
             self._check_bare(value, value, style)
         return float(value)
+
+    def period_ends(self, starts: Floats) -> Floats:
+        """A date without a time stands for its whole day, month or quarter. Any other ends where it starts."""
+
+        def end(text: str, start: float) -> float:
+            if ":" in text or start % DAY:
+                return start
+            families = _families(text)
+            if math.isfinite(self._by_given_format(text)) or not families or "%d" in families[0]:
+                return start + DAY
+            return float(month_starts(months_since_1970(np.array(start)) + (3 if "%q" in families[0] else 1)))
+
+        return np.array([*map(end, map(str, self.values), starts)])
 
     def as_plain_numbers(self) -> Floats:
         """Whatever their units; NaN for dates."""

@@ -120,6 +120,7 @@ def _read_plain(column: Column, style: Style) -> Floats | None:
 def _read(column: Column, style: Style, na: Sequence[str]) -> Parsed:
     if isinstance(style, DateStyle) and style.is_numeric:
         return _read_numeric_dates(column, style, na)
+    column = column.by_local_clock() if isinstance(style, DateStyle) and style.is_local else column
     marks_no_value = all(_is_plain(mark) or not any(map(str.isdigit, mark)) for mark in na)
     if marks_no_value and (plain := _read_plain(column, style)) is not None:
         return Parsed(plain, None)

@@ -83,6 +83,22 @@ def test_a_date_without_a_time_is_its_whole_day(slr, condition, kept):
     assert_fields(slr.fit({"t": times, "x": X, "y": Y}, *XY, "--where", condition), exact_line(X[kept], Y[kept]))
 
 
+@pytest.mark.parametrize(
+    ("condition", "count"),
+    [
+        ("t<=2024-02", 31 + 29),
+        ("t<2024-02", 31),
+        ("t>Feb 2024", 31 + 30),
+        ("t==2024-02|2024-04", 29 + 30),
+        ("t!=2024-02", 31 + 31 + 30),
+        ("t<=2024Q1", 31 + 29 + 31),
+    ],
+)
+def test_a_month_or_quarter_is_all_its_days(slr, condition, count):
+    days = np.arange("2024-01-01", "2024-05-01", dtype="datetime64[D]")
+    assert slr.fit({"t": days, "y": np.arange(len(days)) % 7}, "--where", condition)["n"] == count
+
+
 @pytest.mark.parametrize(("cell", "other", "value"), [("TRUE", "FALSE", "true"), ("1.10", "1.1", '"1.10"')])
 def test_truths_match_in_any_case_and_a_quoted_number_is_text(slr, cell, other, value):
     assert_five(slr.fit(ITEMS.replace("a,", f"{cell},") + f"{other},9,1\n", *XY, "--where", f"item=={value}"))
