@@ -16,7 +16,8 @@ from slr_cli.reading import limits
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import FileSource
 from slr_cli.reading.reader import Reader, open_table
-from slr_cli.reading.rows.classify import ParsedBlock, Purpose, RowClassifier
+from slr_cli.reading.rows.checks import Purpose
+from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
 from slr_cli.reading.rows.stray_cells import explain
 from slr_cli.reading.table.names import columns_of
 from slr_cli.reading.table.search import find_table
@@ -123,7 +124,7 @@ def describe(path: str, options: ReadOptions, progress: Progress) -> Description
     except InputError as error:
         raise error.naming(source.name) from error
     columns = [each.summary() for each in counters]
-    problems = [*classifier.problems, *(each.problem for each in counters if each.problem)]
+    problems = [*classifier.checks.problems, *(each.problem for each in counters if each.problem)]
     return Description(source.name, reader.grid.delimiter, _facts(classifier), columns, len(positions), problems)
 
 

@@ -25,7 +25,8 @@ from slr_cli.progress import Progress
 from slr_cli.reading.decisions import decisions
 from slr_cli.reading.formats.source import Source
 from slr_cli.reading.reader import Reader, open_table
-from slr_cli.reading.rows.classify import ParsedBlock, Purpose, RowClassifier
+from slr_cli.reading.rows.checks import Purpose
+from slr_cli.reading.rows.classify import ParsedBlock, RowClassifier
 from slr_cli.reading.table.names import loose
 from slr_cli.reading.table.selection import ColumnSelection, Key
 from slr_cli.reading.terms import ChosenColumn, has_inputs

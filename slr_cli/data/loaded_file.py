@@ -151,8 +151,9 @@ class LoadedFile:
         is_optional = [x.may_be_empty or y.may_be_empty for x, y in product(*reader.table.keys)]
         kept = [pair for pair, may_go in zip(self.pairs, is_optional, strict=True) if pair.blocks or not may_go]
         self.pairs = kept or self.pairs
+        column_errors = classifier.checks.column_errors
         for pair in self.pairs:
-            if error := next(filter(None, map(classifier.column_errors.get, pair.x.columns + pair.y.columns)), None):
+            if error := next(filter(None, map(column_errors.get, pair.x.columns + pair.y.columns)), None):
                 pair.fail(error)
             elif isinstance(pair.x.axis, ElapsedAxis) and self.options.date_format != NO_DATES:
                 pair.pass_midnight(pair.x.axis, len(self.labels), self.first_place, self.line_word)

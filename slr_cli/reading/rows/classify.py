@@ -1,16 +1,14 @@
 """Takes a table's blocks in order, so that each row is used or accounted for, or the table is refused.
 
 `kinds.py` says what each row looks like, `summaries.py` which rows sum up others, `extent.py` where the table ends,
-and `digit_rows.py` which notes are really data.
+`digit_rows.py` which notes are really data, and `cut_line.py` whether the last line is whole; `checks.py` refuses.
 Each carries its state from block to block, so the outcome does not depend on where a block ends.
 """
 
 from collections import deque
 from collections.abc import Iterator
-from enum import Enum, auto
 from functools import partial
 from itertools import chain, takewhile
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -23,24 +21,17 @@ from slr_cli.reading.formats.grid import Cells
 from slr_cli.reading.reader import Reader
 from slr_cli.reading.rows import kinds as kind
 from slr_cli.reading.rows.account import RowAccount, count_excluded
+from slr_cli.reading.rows.checks import Purpose, RowChecks
+from slr_cli.reading.rows.cut_line import CutLine
 from slr_cli.reading.rows.digit_rows import DigitRows
 from slr_cli.reading.rows.extent import Extent
 from slr_cli.reading.rows.groups import Groups
 from slr_cli.reading.rows.kinds import Refusal, ScannedBlock, scan
-from slr_cli.reading.rows.missing_marks import MissingMarks
 from slr_cli.reading.rows.summaries import CLOSING_ROWS, Summaries
-from slr_cli.reading.terms import ChosenColumn, Computed, Inputs, Term, counts_rows, has_inputs, term_of
-from slr_cli.reading.values import parse
-from slr_cli.reading.values.numbers import NumberStyle
+from slr_cli.reading.terms import ChosenColumn, Inputs, Term, counts_rows
 from slr_cli.reading.values.parse import Parsed
 
 MOST_WAITING_ROWS = 200_000
-
-
-class Purpose(Enum):
-    FIT = auto()
-    PREDICT = auto()  # a doubtful row gets an answer of its own, and spoils no other
-    DESCRIBE = auto()  # nothing in the rows is refused; it is reported
 
 
 class ParsedBlock(NamedTuple):
@@ -67,58 +58,21 @@ class RowClassifier:
     def __init__(self, reader: Reader, purpose: Purpose = Purpose.FIT) -> None:
         self.reader, self.purpose, options = reader, purpose, reader.options
         self.groups, self.account = Groups(options.na), RowAccount()
-        self.problems: list[str] = []  # what would be refused, if the purpose is to describe
-        # Among several columns for x or y, each fails alone.
-        shared = {column for side in reader.sides if len(side) == 1 for column in side[0].columns}
-        self._separate = set(reader.keys) - shared
-        self.column_errors: dict[ChosenColumn, str] = {}
+        self.checks = RowChecks(reader, purpose)
         self._filter = None
         if reader.tests:
             from slr_cli.reading.rows.filtering import RowFilter
 
             self._filter = RowFilter(reader.tests)
-        self._tested = {column for term in filter(None, map(term_of, reader.tests)) for column in term.columns}
         self._left_out_lines: set[int] = set()  # by --where, of those that a refusal may be about
         self._counts_rows, self._row_count = any(map(counts_rows, reader.terms)), 0
         self._extent = Extent(reader.grid)
         self._summaries = None if options.keep_total or not reader.keys else Summaries(reader)
-        self._marks = {
-            at: MissingMarks(reader, key, key.style)
-            for at, key in enumerate(reader.keys)
-            if isinstance(key.style, NumberStyle) and purpose is not Purpose.PREDICT and not options.keeps_nines
-        }
+        self._digit_rows, self._cut_line = DigitRows(reader), CutLine(reader.keys)
         self._excluded: list[Ints] = []
-        self._least_fields = np.inf  # in a row of data
-        self._last_kinds = np.full(2, kind.FULL)  # of the latest two rows
-        self._digit_rows = DigitRows(reader)
         self._waiting: deque[ScannedBlock] = deque()  # for a look at whether they close the table
         self._held: deque[ScannedBlock] = deque()  # until it is known which of their rows are notes
         self._coming: Iterator[ScannedBlock] = iter(())
-
-    def _drop_cut_line(self, block: ScannedBlock) -> ScannedBlock:
-        """A last line without its end, and with fewer fields than every other, was cut off: its values are unsure."""
-        cells, counts = block.cells, block.cells.field_counts
-        self._last_kinds = np.append(self._last_kinds, block.kinds[-2:])[-2:]
-        if counts is None:
-            if block.is_plain or block.is_data.any():
-                self._least_fields = min(self._least_fields, cells.width)
-            return block
-        is_data = block.is_data
-        is_data[-1] &= not cells.ends_abruptly
-        self._least_fields = min(self._least_fields, counts[is_data].min(initial=cells.width))
-        is_note = self._last_kinds[0] < kind.STRAY == self._last_kinds[1]  # as "slope,2" under a blank row is
-        if is_note or not (cells.ends_abruptly and block.is_data[-1] and counts[-1] < self._least_fields):
-            return block
-        self.account.cut_line, block.kinds[-1] = int(block.lines[-1]), kind.PARTIAL
-        is_last = np.arange(len(counts)) == len(counts) - 1
-        if cells.fault:
-            cells.fault.rows[-1] = False
-        columns = {
-            column: Parsed(np.where(is_last, np.nan, each.values), np.where(is_last, parse.MISSING, each.every_state()))
-            for column, each in block.columns.items()
-        }
-        kept = [columns[key].values[block.is_data & columns[key].has_value] for key in self.reader.keys]
-        return block._replace(columns=columns, is_plain=False, totals=kind.Totals.of(kept))
 
     def _count_filled_rows_as_data(self, block: ScannedBlock) -> None:
         """With one key column, only the other columns can tell a flawed row from a note."""
@@ -132,63 +86,13 @@ class RowClassifier:
         if others:
             block.kinds[rows] = np.where(block.kinds[rows] == kind.WORDS, kind.FULL, kind.PARTIAL)
 
-    def _refuse(self, *refusals: Refusal | None) -> None:
-        found = sorted(filter(None, refusals))
-        if found and self.purpose is not Purpose.DESCRIBE:
-            raise InputError(found[0].message)
-        self.problems += [each.message for each in found if each.message not in self.problems]
-
     def _refusals_so_far(self) -> list[Refusal]:
         about_summaries = self._summaries.refusals if self._summaries and self.purpose is not Purpose.PREDICT else []
         about_summaries = [each for each in about_summaries if not self._left_out_lines.issuperset(each.about)]
         return [*about_summaries, *filter(None, [self._extent.refusal])]
 
-    def _explain(self, block: ScannedBlock, column: ChosenColumn, row: int) -> str:
-        from slr_cli.reading.rows.stray_cells import explain
-
-        # Blocks that are still to come can be looked at only if the reading is to stop.
-        following = chain([block], self._held, self._waiting, () if column in self._separate else self._coming)
-        return explain(self.reader, block, column, row, following)
-
-    def _check(self, block: ScannedBlock, counted: Bools, undecided: Bools) -> None:
-        """Raises the error of the first row that has one. `undecided` rows are those that no condition rules out."""
-        reader, fault = self.reader, block.cells.fault
-        refusals = [each for each in self._refusals_so_far() if each.line <= block.lines[-1]]
-        if fault and (broken := fault.rows & (block.kinds != kind.EXCLUDED if fault.is_certain else undecided)).any():
-            broken_row = Refusal(int(block.lines[broken.argmax()]), fault.explain(int(broken.argmax())))
-            if self.purpose is Purpose.DESCRIBE:
-                raise InputError(broken_row.message)
-            refusals.append(broken_row)
-        unreadable = []
-        for column, parsed in block.columns.items() if self.purpose is not Purpose.DESCRIBE else ():
-            if parsed.states is None or column in self.column_errors:
-                continue
-            if (rows := (undecided if column in self._tested else counted) & reader.is_unreadable(parsed)).any():
-                if column in self._separate:
-                    self.column_errors[column] = self._explain(block, column, int(rows.argmax()))
-                else:
-                    unreadable.append((int(rows.argmax()), column))
-        if unreadable:
-            row, column = min(unreadable, key=itemgetter(0))
-            if not any(each.line <= block.lines[row] for each in refusals):
-                raise InputError(self._explain(block, column, row))
-        self._refuse(*refusals)
-
-    def _look_for_marks(self, block: ScannedBlock, counted: Bools) -> None:
-        is_whole = bool(counted.all() or ((counted == block.is_data).all() and not (block.kinds == kind.SUMMARY).any()))
-        for at, marks in self._marks.items():
-            values, low, high = block.columns[marks.column].values, block.totals.lows[at], block.totals.highs[at]
-            if not is_whole:
-                values = np.where(counted, values, np.nan)
-                low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-            marks.take(block, values, low, high)
-
-    def _check_defined(self, block: ScannedBlock, inputs: Inputs, counted: Bools, undecided: Bools) -> None:
-        """Arithmetic that chooses or groups the rows must have a result wherever it has its inputs."""
-        for askers, rows in (self.reader.tests, undecided), (self.reader.groupings, counted):
-            for term in (term for term in map(term_of, askers) if isinstance(term, Computed)):
-                if (undefined := rows & has_inputs(term, inputs) & np.isnan(term.values(inputs))).any():
-                    raise InputError(self.reader.objection(block.cells, term, int(undefined.argmax()), "is undefined"))
+    def _later_blocks(self, is_stopping: bool) -> Iterator[ScannedBlock]:
+        return chain(self._held, self._waiting, self._coming if is_stopping else ())
 
     def _inputs(self, block: ScannedBlock, counted: Bools) -> Inputs:
         row_numbers = None
@@ -226,9 +130,9 @@ class RowClassifier:
         self.account.summaries.add(block.lines[summaries])
         if block.cells.is_hidden is not None:
             self.account.hidden.add(block.lines[counted & block.cells.is_hidden])
-        self._check(block, counted, undecided)
-        self._check_defined(block, inputs, counted, undecided)
-        self._look_for_marks(block, counted)
+        self.checks.check_cells(block, counted, undecided, self._refusals_so_far(), self._later_blocks)
+        self.checks.check_defined(block, counted, undecided, inputs)
+        self.checks.look_for_marks(block, counted)
         labels = [grouping.labels(inputs) for grouping in self.reader.groupings]
         return ParsedBlock(block, inputs, counted, self.groups.number(labels, counted) if labels else None)
 
@@ -251,7 +155,7 @@ class RowClassifier:
         extent, held = self._extent, self._held
         self._coming = ordered_map(partial(scan, self.reader), self.reader.chunks)
         for block, is_near_end in self._in_order():
-            block = self._drop_cut_line(block)
+            block = self._cut_line.take(block)
             if self.purpose is Purpose.PREDICT and not block.is_plain:
                 self._count_filled_rows_as_data(block)
             if self._summaries and not extent.refusal:
@@ -267,12 +171,8 @@ class RowClassifier:
             yield self._settle(held.popleft(), is_at_end=True)
         if self._summaries and self.purpose is Purpose.FIT:
             self._summaries.finish()
-        self._refuse(*self._refusals_so_far(), self._digit_rows.refusal(extent))
-        for marks in self._marks.values():
-            if (refusal := marks.refusal()) and marks.column in self._separate:
-                self.column_errors.setdefault(marks.column, refusal.message)
-            else:
-                self._refuse(refusal)
+        self.checks.finish([*self._refusals_so_far(), self._digit_rows.refusal(extent)])
+        self.account.cut_line = self._cut_line.line
         excluded = np.concatenate([np.zeros(0, int), *self._excluded, *self.reader.grid.removed_lines()])
         last_line = max([extent.last_data_line, *self.account.summaries.lines])
         self.account.excluded_count = count_excluded(excluded, self.reader.table.layout.first_line, last_line)
