@@ -154,7 +154,7 @@ GROWTH = [
 class Bench:
     def __init__(self, folder, seed, runs):
         self.folder, self.seed, self.runs = folder, seed, runs
-        self.patience = 40  # seconds of repeats for one row of a table
+        self.patience = 25  # seconds of repeats for one row of a table
         self.once((FIT + " --save model.json").replace("{}", self.data("plain", 100)))
 
     def data(self, kind, rows):
@@ -202,10 +202,10 @@ def cost(seconds, megabytes):
 def races(bench, word):
     header("Work", "slr", "Peer", "Peer's cost", "Ratio")
     for work, kind, rows, command, others in (race for race in RACES if word in race[0]):
-        jobs = [(other, kind, PEER_ROWS.get(other, rows)) for other in others.values()]
-        own, *theirs = bench.time((command, kind, rows), *jobs)
-        for at, (name, their) in enumerate(zip(others, theirs, strict=True)):
-            row(*(("", "") if at else (work, cost(*own))), name, cost(*their), f"{own[0] / their[0]:.3g}")
+        # One peer at a time, since whatever runs after a process that took much memory is slowed by it.
+        for at, (name, other) in enumerate(others.items()):
+            own, theirs = bench.time((command, kind, rows), (other, kind, PEER_ROWS.get(other, rows)))
+            row("" if at else work, cost(*own), name, cost(*theirs), f"{own[0] / theirs[0]:.3g}")
 
 
 def cores(bench):
@@ -241,7 +241,7 @@ def main():
     parser.add_argument("-k", default="", metavar="WORD", help="only the rows that name this word")
     parser.add_argument("--data", type=Path, help="keep the inputs here (about 11 GB), to use them again")
     parser.add_argument("--seed", type=int, default=2)
-    parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("--runs", type=int, default=21)
     parser.add_argument("--quick", action="store_true", help="features at 2 million rows only")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
