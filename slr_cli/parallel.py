@@ -7,10 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,71 +21,94 @@ LEAST_ITEMS_TO_FORK = 100
 may_fork = False  # only the command may: a program that imports slr could have threads of its own
 
 
+class _Task(Generic[Result]):
+    """Work that is done by whichever thread comes to it first."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        # A queue may keep the task after it is done, so the work and its result leave it when they are taken.
+        self._unstarted, self._results, self._errors = [work], list[Result](), list[Exception]()
+        self.unfinished = threading.Lock()
+        self.unfinished.acquire()
+
+    def run(self) -> None:
+        try:
+            work = self._unstarted.pop()
+        except IndexError:
+            return
+        try:
+            self._results.append(work())
+        except Exception as error:
+            self._errors.append(error)
+        finally:
+            self.unfinished.release()
+
+    def cancel(self) -> None:
+        self._unstarted.clear()
+
+    def result(self) -> Result:
+        with self.unfinished:
+            if self._errors:
+                raise self._errors.pop()
+            return self._results.pop()
+
+
+_Queue = SimpleQueue[_Task[Any] | None]
+
+
+def _serve(queue: _Queue) -> None:
+    while task := queue.get():
+        task.run()
+
+
 class _SharedPool:
     """Stages that feed one another share their threads, which end when the last stage does."""
 
     def __init__(self) -> None:
         self._lock, self._user_count = threading.RLock(), 0
-        self._pool: Executor | None = None
+        self._queue = _Queue()
 
-    def __enter__(self) -> "Executor":
-        from concurrent.futures import ThreadPoolExecutor
-
+    def __enter__(self) -> _Queue:
         with self._lock:
+            self._user_count += 1
             # The caller works rather than waits. A thread more than there are cores often sleeps with Python's lock.
-            self._pool, self._user_count = self._pool or ThreadPoolExecutor(WORKERS - 1), self._user_count + 1
-            return self._pool
+            for _ in range(WORKERS - 1 if self._user_count == 1 else 0):
+                threading.Thread(target=_serve, args=(self._queue,), daemon=True).start()
+            return self._queue
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._user_count -= 1
-            if self._pool and not self._user_count:
-                self._pool.shutdown(wait=False, cancel_futures=True)
-                self._pool = None
+            if not self._user_count:
+                queue, self._queue = self._queue, _Queue()
+                for _thread in range(WORKERS - 1):
+                    queue.put(None)
 
 
 _POOL = _SharedPool()
 
 
-class _Task(Generic[Result]):
-    def __init__(self, pool: "Executor", work: Callable[[], Result]) -> None:
-        # The pool's queue keeps a cancelled task until a thread is free, so it must not keep the task's block.
-        self._unstarted = unstarted = [work]
-        self.future = pool.submit(lambda: unstarted.pop()())
-
-    def run_here(self, blank: "Future[Result]") -> None:
-        """Takes the task back from the pool, unless a thread has begun it."""
-        if self.future.cancel():
-            self.future = blank
-            try:
-                blank.set_result(self._unstarted.pop()())
-            except Exception as error:
-                blank.set_exception(error)
-
-
 def _on_threads(work: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result]:
-    from concurrent.futures import Future
-
-    # Executor.map would take all the items at once, which here is a whole file.
+    # Executor.map would take all the items at once, which here is a whole file, and would leave the caller idle.
     tasks: deque[_Task[Result]] = deque()
 
     def next_result() -> Result:
         for task in tasks:
-            if not tasks[0].future.done():
-                task.run_here(Future())
-        return tasks.popleft().future.result()
+            if tasks[0].unfinished.locked():
+                task.run()
+        return tasks.popleft().result()
 
-    with _POOL as pool:
+    with _POOL as queue:
         try:
             for item in items:
-                tasks.append(_Task(pool, partial(work, item)))
+                tasks.append(_Task(partial(work, item)))
+                queue.put(tasks[-1])
                 if len(tasks) > WORKERS:
                     yield next_result()
             while tasks:
                 yield next_result()
         finally:
             for task in tasks:
-                task.future.cancel()
+                task.cancel()
 
 
 def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

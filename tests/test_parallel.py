@@ -29,6 +29,18 @@ def test_finished_items_are_freed_while_every_thread_is_busy(monkeypatch):
     assert max(parallel.ordered_map(most_alive, range(2))) < 10
 
 
+def test_an_error_comes_in_its_turn_and_the_threads_then_end(monkeypatch):
+    monkeypatch.setattr(parallel, "WORKERS", 4)
+    others, found = set(threading.enumerate()), []
+    with pytest.raises(ZeroDivisionError):
+        for result in parallel.ordered_map(lambda number: 60 // (5 - number), range(100)):
+            found.append(result)
+    assert found == [12, 15, 20, 30, 60]
+    for thread in set(threading.enumerate()) - others:
+        thread.join(20)
+        assert not thread.is_alive()
+
+
 def test_many_small_files_keep_their_order_and_their_errors(tmp_path):
     paths = [tmp_path / f"{slope}.csv" for slope in range(parallel.LEAST_ITEMS_TO_FORK + 20)]
     for slope, path in enumerate(paths):
