@@ -24,6 +24,7 @@ class Candidate(NamedTuple):
     layout: Layout
     sample: list[Row]  # rows below the header that hold values
     is_regular: bool  # those rows all fit the header
+    date_format: str | None = None  # text in this format is dates too
 
     @property
     def own_names(self) -> list[str]:

@@ -56,7 +56,7 @@ def _tables(sheets: list[list[Grid]], wanted: ColumnSelection, options: ReadOpti
     fallback_rank = False, -1
     is_by_name = all(key.selectors for key in wanted.keys) and any(map(names.has_names, wanted.selectors))
     for found in filter(None, (_best(grids, wanted, options) for grids in sheets)):
-        outcome = _outcome(found, wanted, len(sheets) > 1)
+        outcome = _outcome(found._replace(date_format=options.date_format), wanted, len(sheets) > 1)
         has_columns = all(names.columns_of(selector, found.own_names) is not None for selector in wanted.selectors)
         has_rows = len(found.sample) > 1 or (is_by_name and found.grid.has_uncalculated_cells())
         if isinstance(outcome, FoundTable) and has_rows:

@@ -5,7 +5,9 @@ A selector is, in this order: a column, arithmetic on columns, and then a patter
 
 import operator
 import re
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from slr_cli.conditions import Condition, condition_in
@@ -99,9 +101,18 @@ def _cells(found: Candidate, position: int) -> list[str]:
     return [row.cells[position] for row in found.sample if position < len(row.cells)]
 
 
+def _kind(cell: str, date_format: str | None) -> Kind:
+    if (kind := kind_of(cell)) == Kind.TEXT and date_format and "%" in date_format:
+        year = "" if "%y" in date_format.lower() else " %Y"  # a leap year stands in, for 29 February
+        with suppress(ValueError, re.error):
+            time.strptime(cell.strip() + (year and " 2000"), date_format + year)
+            return Kind.DATE
+    return kind
+
+
 def _holds(found: Candidate, position: int, *wanted: Kind) -> bool:
     """Whether most of the column's filled cells are of these kinds."""
-    kinds = [kind for kind in map(kind_of, _cells(found, position)) if kind > Kind.MISSING]
+    kinds = [kind for cell in _cells(found, position) if (kind := _kind(cell, found.date_format)) > Kind.MISSING]
     return 2 * sum(kind in wanted for kind in kinds) > len(kinds)
 
 

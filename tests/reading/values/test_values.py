@@ -219,3 +219,8 @@ def test_date_format_settles_and_none_declines(slr):
     assert slr.fit(eight_digits, *XY, "--date-format", "none")["slope"] == pytest.approx(1 / 70)
     assert "origin is arbitrary" in slr.refusal(eight_digits, *XY, "--log", "x")
     assert "--per needs dates" in slr.refusal(FIVE, "--per", "week")
+
+
+def test_a_column_that_only_the_given_format_reads_is_x_by_default(slr):
+    record = slr.fit("d,y\n27-Feb,1\n28-Feb,2\n29-Feb,3\n09-Mar,12\n", "--date-format", "%d-%b")
+    assert (record["x"], record["slope"]) == ("d", pytest.approx(1))
