@@ -80,7 +80,7 @@ def test_mistakes_that_only_python_allows(slr):
         (path, {"diagnose": "no"}, "True or False"),
         (path, {"cv": 2.5}, "whole number"),
         (path, {"residuals": "-"}, "prints nothing"),
-        (np.zeros((5, 2)), {}, "not ndarray"),
+        (np.zeros((5, 2)), {}, "not numpy.ndarray"),
     ]:
         with pytest.raises(slr_cli.SlrError, match=said):
             slr_cli.fit(data, **keywords)

@@ -105,4 +105,5 @@ def source_of(given: Any, kept: ExitStack | None = None) -> Source:
         return FileSource(given, kept)
     if is_data_frame(given):
         return DataFrameSource(given)
-    raise UsageError(f"the data must be a path or a pandas DataFrame, or a list of those, not {type(given).__name__}")
+    kind = f"{type(given).__module__.partition('.')[0]}.{type(given).__name__}".removeprefix("builtins.")
+    raise UsageError(f"the data must be a path or a pandas DataFrame, or a list of those, not {kind}")
