@@ -102,6 +102,10 @@ def replace(array: Strings, old: str, new: str) -> Strings:
     return call("replace_substring", array, options=kernels.ReplaceSubstringOptions(old, new))
 
 
+def replace_matches(array: Strings, pattern: str, new: str) -> Strings:
+    return call("replace_substring_regex", array, options=kernels.ReplaceSubstringOptions(pattern, new))
+
+
 def matches(array: Strings, pattern: str) -> Bools:
     found = call("match_substring_regex", array, options=kernels.MatchSubstringOptions(pattern))
     return to_numpy(found, bool)

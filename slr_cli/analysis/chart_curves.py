@@ -63,15 +63,17 @@ def curve_of(analysis: Analysis, fit: int, marks: list[Mark]) -> Curve:
     first, last = x_axis.to_chart(whole.scaling.x.coordinates(working_ends, np.array([fit])))
     start, stop = _reach(first, last, marks)
     x = np.linspace(start, stop, CURVE_POINTS)
+    zone = 0.0 if analysis.lines.last_zones is None else float(analysis.lines.last_zones[fit])
     if model.season:
         season = SEASONS[model.season]
-        first_period, last_period = season.period_of(x_axis.from_chart(np.array([start, stop])))
+        first_period, last_period = season.period_of(x_axis.from_chart(np.array([start, stop])) + zone)
         if last_period - first_period <= MOST_PERIODS:
-            x = _positions(x_axis, season.start_of(np.arange(first_period + 1, last_period + 1)))
+            x = _positions(x_axis, season.start_of(np.arange(first_period + 1, last_period + 1)) - zone)
         else:
             model = model._replace(season=None)
     x = np.unique(np.concatenate([x, [start, first, last, stop]]))
-    answer = Bands.of(pick(analysis.estimate.line, [fit]), x_axis, model).predict(OffsetValues(0, x_axis.from_chart(x)))
+    bands = Bands.of(pick(analysis.estimate.line, [fit]), x_axis, model)
+    answer = bands.predict(OffsetValues(0, x_axis.from_chart(x)), zones=zone)
     y, low, high, mean_low, mean_high = _positions(model.y_axis, np.array(answer[:5]))
     curve = Curve(x, y, low, high, mean_low, mean_high, is_within_data=(first <= x) & (x <= last))
     return pick(curve, np.isfinite(curve.y))  # a season without rows has no level

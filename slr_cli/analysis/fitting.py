@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slr_cli.analysis.questions import FittedLines
-from slr_cli.arrays import Bools
+from slr_cli.arrays import Bools, Floats
 from slr_cli.core.axes import FitAxes
 from slr_cli.core.checks.assumptions import Findings
 from slr_cli.core.estimators.base import Estimate, Estimator, Obstacle
@@ -15,6 +15,7 @@ from slr_cli.core.model import ModelOptions
 from slr_cli.core.scaling import Scaling, is_blurred
 from slr_cli.core.seasons import SEASONS
 from slr_cli.data.dataset import Dataset
+from slr_cli.instants import SECOND
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.wording import plural, quoted
 
@@ -61,6 +62,17 @@ def in_working_units(data: Dataset, x_axes: FitAxes, model: ModelOptions) -> Sam
     season_count = len(SEASONS[model.season].names) if model.season else 0
     sample = Sample(data.rows, data.moments, scaling, x_axes, data.store.keep_table, season_count)
     return sample.with_rows(data.rows.view(scaling.apply)) if scaling.changes_rows else sample
+
+
+def last_zones(data: Dataset, sample: Sample) -> Floats | None:
+    """That of each fit's latest row. None without seasons, or if the dates are all in UTC."""
+    if not sample.season_count or all(pair.zones == {0} for file in data.files for pair in file.pairs):
+        return None
+    zones = np.zeros(len(data.groups))
+    if any(pair.zones for file in data.files for pair in file.pairs):
+        for latest in sample.rows.map(lambda block: block.where(block.x == block.slices.per_row(sample.moments.x_max))):
+            zones[latest.slices.row_groups()] = latest.zones
+    return zones * SECOND
 
 
 def obstacles_in(data: Dataset, split: Split, others: Sequence[Obstacle]) -> list[Obstacle]:

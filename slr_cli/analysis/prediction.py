@@ -124,7 +124,11 @@ class RowPrediction:
             )
         values = OffsetValues(column.style.origin, np.where(parsed.counted & (numbers != NO_LINE), given, np.nan))
         bands = self._bands._replace(line=pick(self._bands.line, numbers), t=self._bands.t[numbers])
-        found = bands.solve(values, weights) if self.options.inverse else bands.predict(values, weights)
+        zones = column.zones(parsed.inputs) if self.model.has_local_seasons else None
+        if self.options.inverse:
+            found = bands.solve(values, weights)
+        else:
+            found = bands.predict(values, weights, 0.0 if zones is None else zones)
         causes = [np.isnan(given), numbers == NO_LINE, ~np.isfinite(found.value), found.extrapolated == 1]
         remarks = np.select(causes, range(len(REMARKS)), -1)
         noted = np.flatnonzero(parsed.counted & (remarks >= 0))
@@ -170,7 +174,6 @@ class RowPrediction:
             is_x=True,
             time_unit=self._axis.unit_name or "day",
             like=self._saved_column.style(self._axis),
-            is_local=self.model.x_is_local,
         )
         selection = ColumnSelection(
             keys=(Key((self._selector,), role),),
@@ -179,7 +182,8 @@ class RowPrediction:
             others_are_optional=True,
             likes={name: each.style(NUMBERS) for name, each in (self.model.inputs or {}).items()},
             clock=self._saved_column.clock,
-            is_local=self.model.is_local_time,
+            has_local_seasons=self.model.has_local_seasons,
+            has_local_calendar=self.model.has_local_calendar,
         )
         progress.begin("Predicting", source.size)
         try:

@@ -60,15 +60,25 @@ class FittedLines(NamedTuple):
     model: ModelOptions
     x_styles: Sequence[Style]  # how each fit's columns were written
     y_styles: Sequence[Style]
+    last_zones: Floats | None = None  # of each fit's latest row, if the seasons go by the local clock
 
-    def _answers(self, declared: Fields, asked: OffsetValues, replicates: int, inverse: bool) -> Answers:
+    def _zones(self, at: Literals, ahead_count: int) -> Floats | float:
+        """A row for each question."""
+        if self.last_zones is None:
+            return 0.0
+        typed = np.nan_to_num(at.zones())[:, np.newaxis] + np.zeros_like(self.last_zones)
+        return np.vstack([typed, np.tile(self.last_zones, (ahead_count, 1))])
+
+    def _answers(
+        self, declared: Fields, asked: OffsetValues, replicates: int, inverse: bool, zones: Floats | float = 0.0
+    ) -> Answers:
         if not asked.offsets.size:
             return Answers(declared, dict.fromkeys(declared, asked.offsets))
         from slr_cli.core.bands import Answer, Bands
 
         def under(axis: Axis) -> Floats:
             bands = Bands.of(self.line, axis, self.model, replicates)
-            return np.array(bands.solve(asked) if inverse else bands.predict(asked))
+            return np.array(bands.solve(asked) if inverse else bands.predict(asked, zones=zones))
 
         question, name = ("target", "solved") if inverse else ("at", "predicted")
         return Answers(declared, {question: np.asarray(asked.origin)} | Answer(*self.x_axes.per_fit(under)).named(name))
@@ -93,7 +103,8 @@ class FittedLines(NamedTuple):
         if ahead is not None:
             at = OffsetValues(np.vstack([at.origin, ahead]), np.vstack([at.offsets, np.zeros_like(ahead)]))
         targets = _asked(questions.solve, self.y_styles, errors)
-        predictions = self._answers(fields.PREDICTION, at, questions.replicates, inverse=False)
+        zones = self._zones(questions.at, 0 if ahead is None else len(ahead))
+        predictions = self._answers(fields.PREDICTION, at, questions.replicates, inverse=False, zones=zones)
         if estimator_of(self.model).compares_methods:
             bias = predictions.columns["predicted"] - predictions.columns["at"]
             predictions = Answers(predictions.fields | fields.BIAS, predictions.columns | {"bias": bias})

@@ -11,7 +11,15 @@ import numpy as np
 from slr_cli import fields
 from slr_cli.analysis import records
 from slr_cli.analysis.extras import extras_of
-from slr_cli.analysis.fitting import Analysis, Split, fail, in_working_units, obstacles_in, obstacles_to_seasons
+from slr_cli.analysis.fitting import (
+    Analysis,
+    Split,
+    fail,
+    in_working_units,
+    last_zones,
+    obstacles_in,
+    obstacles_to_seasons,
+)
 from slr_cli.analysis.questions import FittedLines, Questions
 from slr_cli.analysis.warnings import warnings_of
 from slr_cli.arrays import ignoring_float_errors
@@ -68,7 +76,7 @@ def _fit(data: Dataset, options: FitOptions, extras: Sequence[Extra]) -> Analysi
         estimator=estimator,
         estimate=estimate,
         findings=findings,
-        lines=FittedLines(estimate.line, x_axes, model, x_styles, y_styles),
+        lines=FittedLines(estimate.line, x_axes, model, x_styles, y_styles, last_zones(data, whole)),
     )
 
 

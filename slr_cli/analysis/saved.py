@@ -56,7 +56,8 @@ VERSION_2_DEFAULTS = {
     "season": None,
     "x_error": None,
     "y_error": None,
-    "is_local_time": False,
+    "has_local_seasons": False,
+    "has_local_calendar": False,
 }
 KEYS |= VERSION_2_DEFAULTS.keys()
 
@@ -88,7 +89,8 @@ class SavedModel(NamedTuple):
     counts: list[int]
     line: FittedLine
     inputs: dict[str, SavedColumn] | None  # the columns of numbers by loose name, if anything is computed from them
-    is_local_time: bool  # its seasons, year() and month() go by the local clock, not UTC's
+    has_local_seasons: bool
+    has_local_calendar: bool  # for what is computed from dates
 
     @staticmethod
     def of(analysis: Analysis) -> "SavedModel":
@@ -106,7 +108,8 @@ class SavedModel(NamedTuple):
             inputs={loose(each.name): SavedColumn.of(Variable.of(each, NUMBERS)) for each in numeric}
             if file.is_computed
             else None,
-            is_local_time=any(each.has_local_calendar for each in analysis.data.files),
+            has_local_seasons=analysis.lines.last_zones is not None,
+            has_local_calendar=file.is_computed and any(isinstance(each.style, DateStyle) for each in file.columns),
             labels=[group.label or () for group in groups],
             counts=analysis.fit.n[kept].astype(int).tolist(),
             line=pick(analysis.estimate.line, kept),
@@ -119,17 +122,10 @@ class SavedModel(NamedTuple):
         return self._replace(options=self.options._replace(level=level), line=self.line._replace(**unknown))
 
     @property
-    def x_is_local(self) -> bool:
-        return self.is_local_time and self.options.season is not None
-
-    @property
     def lines(self) -> FittedLines:
         count, x_style, y_style = len(self.labels), self.x.style(self.x_axis), self.y.style(self.options.y_axis)
-        if isinstance(x_style, DateStyle):
-            x_style = x_style._replace(is_local=self.x_is_local)
-        return FittedLines(
-            self.line, FitAxes([self.x_axis] * count), self.options, [x_style] * count, [y_style] * count
-        )
+        axes, zones = FitAxes([self.x_axis] * count), np.zeros(count) if self.has_local_seasons else None
+        return FittedLines(self.line, axes, self.options, [x_style] * count, [y_style] * count, zones)
 
     def _version_2_entries(self) -> dict[str, Any]:
         inputs = {name: [each.written_in, each.is_mixed] for name, each in (self.inputs or {}).items()}
@@ -138,7 +134,8 @@ class SavedModel(NamedTuple):
             "x_clock": self.x.clock,
             "has_mixed_units": [self.x.is_mixed, self.y.is_mixed],
             "inputs": None if self.inputs is None else inputs,
-            "is_local_time": self.is_local_time,
+            "has_local_seasons": self.has_local_seasons,
+            "has_local_calendar": self.has_local_calendar,
             **self.options._asdict(),
         }
         return {key: entries[key] for key, default in VERSION_2_DEFAULTS.items() if entries[key] != default}
@@ -190,6 +187,10 @@ def _checked(document: dict[str, Any], name: str, is_valid: bool) -> Any:
 def _texts(document: dict[str, Any], name: str) -> tuple[str, ...]:
     value = document.get(name)
     return tuple(_checked(document, name, isinstance(value, list) and all(isinstance(each, str) for each in value)))
+
+
+def _switch(document: dict[str, Any], name: str) -> bool:
+    return bool(_checked(document, name, document[name] in (True, False)))
 
 
 def _number(document: dict[str, Any], name: str) -> float:
@@ -247,7 +248,7 @@ def _model(document: dict[str, Any]) -> SavedModel:
     document = VERSION_2_DEFAULTS | document
     options = _options(document)
     x_unit = _checked(document, "x_unit", document.get("x_unit") in (None, *DATES))
-    is_elapsed = _checked(document, "x_is_elapsed", document["x_is_elapsed"] in (True, False))
+    is_elapsed = _switch(document, "x_is_elapsed")
     clock = _checked(document, "x_clock", isinstance(document["x_clock"], str | None))
     pairs = [[x, y] for x in (True, False) for y in (True, False)]
     x_is_mixed, y_is_mixed = _checked(document, "has_mixed_units", document["has_mixed_units"] in pairs)
@@ -268,7 +269,8 @@ def _model(document: dict[str, Any]) -> SavedModel:
         counts=[int(_number(fit, "n")) for fit in fits],
         line=_line(fits, x_axis, options.season),
         inputs=_inputs(document),
-        is_local_time=_checked(document, "is_local_time", document["is_local_time"] in (True, False)),
+        has_local_seasons=_switch(document, "has_local_seasons"),
+        has_local_calendar=_switch(document, "has_local_calendar"),
     )
 
 

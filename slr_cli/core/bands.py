@@ -63,11 +63,11 @@ class Bands(NamedTuple):
         power = self.model.weight_power
         return np.where(x != 0, noise * np.sqrt(x**power), np.nan) if power else noise
 
-    def predict(self, at: OffsetValues, weights: Floats | None = None) -> Answer:
-        """y at these values of x, for observations of these weights."""
+    def predict(self, at: OffsetValues, weights: Floats | None = None, zones: Floats | float = 0.0) -> Answer:
+        """y at these values of x, for observations of these weights, whose clocks are so far ahead of UTC."""
         line, inverse = self.line, self.model.y_axis.inverse
         if self.model.season:
-            line = line.in_season(SEASONS[self.model.season].of(at.rounded))
+            line = line.in_season(SEASONS[self.model.season].of(at.rounded + zones))
         at = self.x_axis.past_midnight(at, line.next_day_before)
         u, noise = line.u_of(self.x_axis.forward(at)), self._noise_at(at.rounded, self._noise(weights))
         y, mean_se = line.y_at(u), line.se_at(u)

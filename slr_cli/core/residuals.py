@@ -134,6 +134,7 @@ def _sums_with_dx_squared(block: Block, line: ScaledLine, residuals: Floats, dx:
     }
     leverage = line.leverage(block, dx_squared)
     sums["max_leverage"] = slices.max(leverage)
+    # From here on one array is used over and over.
     left_out = np.divide(residuals, np.subtract(1, leverage, out=leverage), out=leverage)
     sums["left_out_squares"] = slices.dot(left_out, left_out)
     sums["max_drop"] = slices.max(np.multiply(block.weigh(residuals), left_out, out=left_out))

@@ -119,6 +119,7 @@ class Block(NamedTuple):
     places: Ints | int = 0  # where each row came from; a number stands for consecutive places from it
     folds: Ints | None = None  # each row's fold, or side of a split
     seasons: Ints | None = None
+    zones: Ints | None = None  # with the seasons, the seconds by which each row's clock is ahead of UTC
     x_errors: Floats | None = None  # standard deviations; those of y are in the weights
 
     def arrays(self) -> dict[str, Array]:

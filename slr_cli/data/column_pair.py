@@ -16,6 +16,7 @@ from slr_cli.data.store import StoredBlock
 from slr_cli.data.tally import Tally
 from slr_cli.data.variable import Variable, axis_for
 from slr_cli.errors import InputError
+from slr_cli.instants import SECOND
 from slr_cli.options.declaration import flag_name
 from slr_cli.options.fit_options import FitOptions
 from slr_cli.reading.reader import Reader
@@ -49,6 +50,7 @@ class ColumnPair:
         self.blanks = Tally()  # the standards at x = 0, which a calibration's weights set aside
         self.faults: dict[int, str] = {}  # why a group cannot be fitted
         self.next_day_before: Floats | None = None  # for each group, if x is times that pass midnight
+        self.zones: set[float] = set()  # with seasons, the least and greatest of each block whose dates have zones
 
     def fail(self, message: str) -> None:
         self.error, self.blocks = self.error or message, []
@@ -148,6 +150,16 @@ class PairReader:
             return weights
         return None
 
+    def _seasons(self, parsed: ParsedBlock, x: Floats) -> tuple[Ints | None, Ints | None]:
+        """Each row's season by its own clock, and its zone."""
+        if not self.model.season:
+            return None, None
+        season, instants = SEASONS[self.model.season], x + self.x.style.origin
+        if (zones := self.x.zones(parsed.inputs)) is None:
+            return season.of(instants), np.zeros(len(x), np.int32)
+        self.pair.zones |= {zones.min(), zones.max()}
+        return season.of(instants + zones), (zones / SECOND).round().astype(np.int32)
+
     def _fail_groups(self, parsed: ParsedBlock, objection: _Objection) -> None:
         index = np.flatnonzero(objection.rows)
         groups = np.zeros(len(index), int) if parsed.groups is None else parsed.groups[index]
@@ -185,14 +197,15 @@ class PairReader:
                 self._fail_groups(parsed, objection._replace(rows=is_wrong))
                 usable = usable & ~is_wrong
         are_consecutive = lines[-1] - lines[0] == len(lines) - 1
-        season = self.model.season
+        seasons, zones = self._seasons(parsed, x)
         block = Block(
             slices=GroupSlices.single(len(lines)),
             x=pair.x.offsets(x),
             y=pair.y.offsets(y),
             weights=weights,
             x_errors=x_errors,
-            seasons=SEASONS[season].of(x + self.x.style.origin) if season else None,
+            seasons=seasons,
+            zones=zones,
             places=self.first_place + (int(lines[0]) if are_consecutive else lines),
         ).where(usable)
         if len(block.x):

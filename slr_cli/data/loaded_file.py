@@ -18,7 +18,7 @@ from slr_cli.options.read_options import NO_DATES
 from slr_cli.parallel import ordered_map
 from slr_cli.progress import Progress
 from slr_cli.reading import limits
-from slr_cli.reading.decisions import decisions
+from slr_cli.reading.decisions import decisions, shown_in_utc
 from slr_cli.reading.formats.source import Source
 from slr_cli.reading.reader import Reader, open_table
 from slr_cli.reading.rows.account import RowAccount
@@ -44,13 +44,13 @@ def _ready(readers: list[PairReader], least_rows: int) -> list[_Batch]:
 def selection_of(options: FitOptions) -> ColumnSelection:
     model = options.model
     x = Role(may_be_time=True, may_shift=not model.needs_true_zero, is_x=True, time_unit=options.per or "day")
-    x = x._replace(is_local=None if model.season else False)
     y = Role(may_shift=model.has_intercept and model.y_axis.is_linear)
     return ColumnSelection(
         keys=(Key(tuple(options.x), x), Key(tuple(options.y), y)),
         labels=tuple(options.by),
         conditions=options.conditions,
         others=model.other_columns,
+        has_local_seasons=model.season is not None,
     )
 
 
@@ -64,7 +64,6 @@ class LoadedFile:
         self.other_selectors: dict[str, str] = {}  # what finds its weights and errors in another file of its kind
         self.weight_name: str | None = None  # if the weights are a plain column
         self.is_computed = False  # something was worked out from its columns
-        self.has_local_calendar = False  # its seasons, year() or month() go by a clock that is not UTC's
         self.first_dates: list[list[str]] = []
         self.note = ""
         self.line_word = "line"
@@ -102,7 +101,7 @@ class LoadedFile:
         self.columns = [reader.as_written.get(column, column) for column in reader.columns]
         self.other_selectors = {use: term.selector for use, term in reader.others.items()}
         self.weight_name = weights.name if isinstance(weights := reader.others.get("weights"), ChosenColumn) else None
-        self.is_computed, self.has_local_calendar = reader.computes, reader.has_local_calendar
+        self.is_computed = reader.computes
         self.first_dates = reader.table.first_dates
         xs, ys = reader.sides
         self.options.check_column_counts(len(xs), len(ys))
@@ -145,7 +144,7 @@ class LoadedFile:
             pair.blocks += [] if pair.error else [block]
         self.labels = list(classifier.groups.numbers) if self.options.by else [()]
         self.account = classifier.account
-        notes = decisions(reader, self.account)
+        notes = decisions(reader, self.account) + shown_in_utc(reader)
         self.note = "; ".join(notes)
         self._check_rows(reader)
         is_optional = [x.may_be_empty or y.may_be_empty for x, y in product(*reader.table.keys)]

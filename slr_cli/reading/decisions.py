@@ -39,8 +39,6 @@ def _about_column(column: ChosenColumn) -> list[str]:
     if isinstance(column.style, NumberStyle):
         return _about_numbers(column.name, column.style)
     notes = _about_dates(column.name, column.style) if isinstance(column.style, DateStyle) else []
-    if isinstance(column.style, DateStyle) and column.style.is_local:
-        notes.append(f"the calendar of {column.name} in local time")
     return [*notes, f"{column.name} with the times of day in {column.clock.name}"] if column.clock else notes
 
 
@@ -68,3 +66,9 @@ def decisions(reader: Reader, account: RowAccount) -> list[str]:
     if account.cut_line:
         notes.append(f"{word} {account.cut_line} is cut off")
     return list(dict.fromkeys(notes + account.unseen_values[:MOST_NOTES]))
+
+
+def shown_in_utc(reader: Reader) -> list[str]:
+    """For results that quote the dates of these columns."""
+    zoned = (key for key in reader.keys if isinstance(key.style, DateStyle) and "%z" in key.style.family)
+    return [f"{key.name} shown in UTC" for key in zoned]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -27,6 +26,7 @@ from slr_cli.reading.terms import (
     Grouping,
     Inputs,
     Labels,
+    Limit,
     Term,
     Test,
     TextColumn,
@@ -37,13 +37,23 @@ from slr_cli.reading.terms import (
 )
 from slr_cli.reading.values.dates import DateStyle
 from slr_cli.reading.values.infer_style import Role
-from slr_cli.reading.values.literals import Literals, has_zone
+from slr_cli.reading.values.literals import Literals
 from slr_cli.reading.values.numbers import NumberStyle
 from slr_cli.reading.values.parse import DOUBTFUL, TEXT, Parsed, read_values, with_time_of_day
 from slr_cli.reading.values.times import TIME_OF_DAY
 from slr_cli.wording import quoted
 
 ANY_VALUES, FACTORS = Role(may_be_time=True), Role(may_shift=False)
+
+
+def _uses(located: Located, role: Role) -> list[Use]:
+    if not located.arithmetic:
+        return [Use(located.positions[0], role)]
+    tree = located.arithmetic.tree
+    dated = {each.text for node in tree.nodes() if node.operation in ("year", "month") for each in node.operands}
+    return [
+        Use(at, Role(may_be_time=each in dated)) for at, each in zip(located.positions, tree.selectors, strict=True)
+    ]
 
 
 def _subject(label: Located | LocatedCondition) -> tuple[Located, bool]:
@@ -56,17 +66,18 @@ class Reader:
         self.table, self.grid, self.options = table, table.grid, options
         roles = [key.role for key in wanted.keys] or [ANY_VALUES] * len(table.keys)
         keys = [(each, role) for key, role in zip(table.keys, roles, strict=True) for each in key]
-        self._key_roles, self._calendar_role = dict(keys), Role(may_be_time=True, is_local=wanted.is_local)
+        self._key_roles = dict(keys)
         self.as_written: dict[ChosenColumn, ChosenColumn] = {}  # for those that arithmetic converts to another unit
         asked = [*map(_subject, (*table.labels, *table.conditions))]
         self.text_positions = sorted({each.positions[0] for each, is_text in asked if is_text})
         others = [(each, FACTORS) for each in table.others.values()]
-        others += [
-            (subject, self._role_in(each) if isinstance(each, LocatedCondition) else ANY_VALUES)
-            for each, (subject, is_text) in zip((*table.labels, *table.conditions), asked, strict=True)
-            if not is_text
-        ]
-        uses = [use for each, role in (*keys, *others) for use in self._uses(each, role)]
+        others += [(each, self._role_in_test(each)) for each, is_text in asked if not is_text]
+        uses = [use for each, role in (*keys, *others) for use in _uses(each, role)]
+        self._has_local_calendar = wanted.has_local_calendar
+        by_calendar = [each for each, _ in keys if each.arithmetic] + [each for each, _ in others]
+        self._calendar_positions = {at for each in by_calendar for at in each.positions if wanted.has_local_calendar}
+        if wanted.has_local_seasons:
+            self._calendar_positions.update(at for each in table.keys[0] for at in each.positions)
         clock = [] if table.clock is None else [table.clock]
         self.positions = sorted({*(use.position for use in uses), *self.text_positions, *clock})
         self.grid.spanning_positions = [at for each, _ in asked for at in each.positions]
@@ -100,28 +111,8 @@ class Reader:
         """Whether any term or grouping is more than a column."""
         return any(isinstance(each, Computed | TextTest | ValueTest) for each in (*self.terms, *self.groupings))
 
-    @property
-    def has_local_calendar(self) -> bool:
-        """Whether any dates go by the local clock, but for those that only choose the rows."""
-        terms = (*chain.from_iterable(self.sides), *self.others.values(), *filter(None, map(term_of, self.groupings)))
-        styles = (column.style for term in terms for column in term.columns)
-        return any(isinstance(style, DateStyle) and style.is_local for style in styles)
-
-    def _role_in(self, test: LocatedCondition) -> Role:
-        """A date that is typed without a zone is one of the cells' own calendar."""
-        role = self._key_roles.get(test.subject, ANY_VALUES)
-        is_by_calendar = role.may_be_time and not any(map(has_zone, test.condition.alternatives))
-        return role._replace(is_local=is_by_calendar and self._calendar_role.is_local)
-
-    def _uses(self, located: Located, role: Role) -> list[Use]:
-        if not located.arithmetic:
-            return [Use(located.positions[0], role)]
-        tree = located.arithmetic.tree
-        dated = {each.text for node in tree.nodes() if node.operation in ("year", "month") for each in node.operands}
-        return [
-            Use(at, self._calendar_role if each in dated else Role())
-            for at, each in zip(located.positions, tree.selectors, strict=True)
-        ]
+    def _role_in_test(self, subject: Located) -> Role:
+        return self._key_roles.get(subject, ANY_VALUES)
 
     def _chosen(self, use: Use) -> ChosenColumn:
         return ChosenColumn(
@@ -129,7 +120,7 @@ class Reader:
         )
 
     def _term(self, located: Located, role: Role) -> Term:
-        self._styles.decide(uses := self._uses(located, role))
+        self._styles.decide(uses := _uses(located, role))
         columns = tuple(map(self._chosen, uses))
         if not located.arithmetic:
             return columns[0]
@@ -139,21 +130,26 @@ class Reader:
         written = columns
         columns = tuple(column._replace(style=style) for column, style in zip(written, styles, strict=True))
         self.as_written.update(zip(columns, written, strict=True))
-        _, style = compute(located.arithmetic, [(np.zeros(0), column.style) for column in columns], None)
+        _, style = compute(located.arithmetic, [(Parsed(np.zeros(0), None), column.style) for column in columns], None)
         return Computed(located.arithmetic, columns, style)
 
     def _test(self, located: LocatedCondition, flag: str) -> Test:
         condition = located.condition
         if located.is_text:
             return TextTest(condition, located.subject.positions[0])
-        term = self._term(located.subject, self._role_in(located))
+        term = self._term(located.subject, self._role_in_test(located.subject))
         literals = Literals(f"{flag} {condition.subject}:", condition.alternatives, self.options, may_be_time=True)
-        typed = literals.read(term.style)
-        bounds = typed.numbers - term.style.origin + typed.remainders
-        if isinstance(term, ChosenColumn) and self._opening.column(term.position).is_float32 and not term.style.origin:
-            bounds = bounds.astype(np.float32)  # or its 0.1 would be above the 0.1 that was typed
-        ends = literals.period_ends(typed.numbers) - term.style.origin if isinstance(term.style, DateStyle) else bounds
-        return ValueTest(condition, term, tuple(bounds.tolist()), tuple(ends.tolist()))
+        return ValueTest(condition, term, self._limits(literals, term))
+
+    def _limits(self, literals: Literals, term: Term) -> tuple[Limit, ...]:
+        typed, origin = literals.read(term.style), term.style.origin
+        starts = typed.numbers - origin + typed.remainders
+        if isinstance(term.style, DateStyle):
+            ends = literals.period_ends(typed.numbers, self._has_local_calendar) - origin
+            return tuple(map(Limit, starts.tolist(), ends.tolist(), np.isnan(literals.zones()).tolist()))
+        if isinstance(term, ChosenColumn) and self._opening.column(term.position).is_float32 and not origin:
+            starts = starts.astype(np.float32)  # or its 0.1 would be above the 0.1 that was typed
+        return tuple(Limit(start, start) for start in starts.tolist())
 
     def _grouping(self, label: Located | LocatedCondition) -> Grouping:
         if isinstance(label, LocatedCondition):
@@ -195,14 +191,23 @@ class Reader:
         self.sides[0][0] = timed = x._replace(clock=clock)
         for askers in self.tests, self.groupings:
             for at, test in enumerate(askers):
-                if isinstance(test, ValueTest) and test.term == x and ":" in test.condition.value:
+                if (
+                    isinstance(test, ValueTest)
+                    and test.term == x
+                    and any(end == start for start, end, _ in test.limits)
+                ):
                     askers[at] = test._replace(term=timed)
 
     def split(self, chunk: Any) -> Cells:
         return chunk if isinstance(chunk, Cells) else self.grid.split(chunk, self.table.layout, self.positions)
 
     def _read(self, cells: Cells, column: ChosenColumn) -> Parsed:
-        return read_values(cells.column(column.position), column.style, self.options.na)
+        parsed = read_values(cells.column(column.position), column.style, self.options.na)
+        if column.position not in self._calendar_positions or not isinstance(column.style, DateStyle):
+            return parsed
+        from slr_cli.reading.values.zones import read_zones
+
+        return parsed._replace(zones=read_zones(cells.column(column.position), column.style))
 
     def parse(self, cells: Cells) -> dict[ChosenColumn, Parsed]:
         parsed = {column: self._read(cells, column) for column in self.columns}

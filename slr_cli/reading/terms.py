@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -62,6 +63,9 @@ class ChosenColumn(NamedTuple):
     def values(self, inputs: Inputs) -> Floats:
         return inputs.columns[self].values
 
+    def zones(self, inputs: Inputs) -> Floats | None:
+        return inputs.columns[self].zones
+
 
 class Computed(NamedTuple):
     arithmetic: Arithmetic
@@ -80,8 +84,11 @@ class Computed(NamedTuple):
         """NaN where an input is missing or the result is undefined."""
         from slr_cli.reading.values.computing import compute
 
-        given = [(column.values(inputs), column.style) for column in self.columns]
+        given = [(inputs.columns[column], column.style) for column in self.columns]
         return compute(self.arithmetic, given, inputs.row_numbers)[0]
+
+    def zones(self, inputs: Inputs) -> None:
+        """A date that is computed has none."""
 
     def labels(self, inputs: Inputs) -> Labels:
         return _as_labels(self.values(inputs), self.style)
@@ -128,28 +135,42 @@ class TextTest(NamedTuple):
         return Labels(self.holds(inputs).astype(np.intp), arrow.strings(TRUTHS))
 
 
+class Limit(NamedTuple):
+    """A value of a condition, as an offset from the term's origin."""
+
+    start: float
+    end: float  # of the day, month or quarter that it stands for; else its start
+    is_local: bool = False  # it is a date without a zone, and so one of each cell's own calendar
+
+    def comparable(self, values: Floats, zones: Floats | None) -> Floats:
+        """With those in its period moved to its start."""
+        values = values + zones if self.is_local and zones is not None else values
+        if self.end == self.start:
+            return values
+        return np.where((values > self.start) & (values < self.end), self.start, values)
+
+
 class ValueTest(NamedTuple):
     condition: Condition
     term: Term
-    limits: tuple[float, ...]  # as offsets from the term's origin
-    ends: tuple[float, ...]  # of the day, month or quarter that each stands for; else the limit itself
+    limits: tuple[Limit, ...]
 
-    def _holds(self, values: Floats) -> Bools:
-        for limit, end in zip(self.limits, self.ends, strict=True):
-            values = np.where((values > limit) & (values < end), limit, values) if end > limit else values
-        if not self.condition.is_equality:
-            holds: Bools = self.condition.compare(values, self.limits[0])
-            return holds
-        is_among = np.isin(values, self.limits)
-        return is_among if self.condition.compare is operator.eq else ~is_among & ~np.isnan(values)
+    def _holds(self, values: Floats, zones: Floats | None) -> Bools:
+        compare = self.condition.compare
+        found = (compare(limit.comparable(values, zones), limit.start) for limit in self.limits)
+        holds: Bools = (
+            reduce(operator.and_, found, ~np.isnan(values)) if compare is operator.ne else reduce(operator.or_, found)
+        )
+        return holds
 
     def holds(self, inputs: Inputs) -> Bools:
         """Never for a row without a value."""
-        return self._holds(self.term.values(inputs))
+        return self._holds(self.term.values(inputs), self.term.zones(inputs))
 
     def labels(self, inputs: Inputs) -> Labels:
         values = self.term.values(inputs)
-        return Labels(np.where(np.isnan(values), TRUTHS.index(""), self._holds(values)), arrow.strings(TRUTHS))
+        holds = self._holds(values, self.term.zones(inputs))
+        return Labels(np.where(np.isnan(values), TRUTHS.index(""), holds), arrow.strings(TRUTHS))
 
 
 Test: TypeAlias = TextTest | ValueTest

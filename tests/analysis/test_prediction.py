@@ -54,10 +54,10 @@ def test_a_model_of_version_2_still_opens(slr):
 
 
 def test_a_model_in_local_time_still_opens(slr):
-    """The file is a fit of Berlin's quarters from 2022: y is 2 for each day since, and 100 more in a fourth quarter."""
+    """It was fitted to Berlin's quarters from 2022: y is 2 for each 24 hours, and 100 more in a fourth quarter."""
     dates = slr.write("t\n2022-10-01T00:00+02:00\n")
     [row] = slr("predict", ROOT / "tests/models/model_v2_local_time.json", dates).rows
-    assert float(row["predicted"]) == pytest.approx(2 * 273 + 100)
+    assert float(row["predicted"]) == pytest.approx(2 * (273 - 1 / 24) + 100)
 
 
 @pytest.mark.parametrize(

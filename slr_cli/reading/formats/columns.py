@@ -32,9 +32,9 @@ class Column(ABC):
         """The cells as 64-bit values of this Arrow type, if Arrow takes every one as it stands."""
         return None
 
-    def by_local_clock(self) -> "Column":
-        """With any instants that are stored beside a time zone as that zone's clocks show them."""
-        return self
+    def stored_zones(self) -> Floats | None:
+        """If it stores instants beside a time zone, the microseconds by which each is then ahead of UTC."""
+        return None
 
     def text_of(self, rows: Ints) -> Strings:
         return arrow.take(self.text, rows)
@@ -86,13 +86,14 @@ class ArrowColumn(Column):
         is_castable = pa.types.is_timestamp(kind) if is_time else self.array.type == pa.string()
         return arrow.try_cast(self.array, kind, translation) if is_castable and not self.array.null_count else None
 
-    def by_local_clock(self) -> Column:
+    def stored_zones(self) -> Floats | None:
         zone = self.array.type.tz if pa.types.is_timestamp(self.array.type) else None
         if zone in (None, "UTC"):
-            return self
+            return np.zeros(len(self.array)) if zone else None
         try:
             # pandas brings its own table of zones, which Arrow lacks on Windows.
-            return ArrowColumn(pa.array(self.array.to_pandas().dt.tz_localize(None)))
+            times = self.array.to_pandas().dt
+            return np.asarray((times.tz_localize(None) - times.tz_convert(None)) / np.timedelta64(1, "us"))
         except (ValueError, LookupError, OverflowError) as error:
             raise InputError(f"the times cannot be put in their zone, {quoted(zone)}; convert them to UTC") from error
 
@@ -188,9 +189,6 @@ class _JoinedColumn(Column):
 
     def parts(self) -> tuple[Strings | None, Floats | None]:
         return self._parts
-
-    def by_local_clock(self) -> Column:
-        return _JoinedColumn([(column.by_local_clock(), length, rows) for column, length, rows in self._pieces])
 
     def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
         spelled, stored = self._parts

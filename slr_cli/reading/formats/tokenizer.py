@@ -48,8 +48,8 @@ class FieldColumn(ArrowColumn):
     def array(self) -> Strings:
         return self.cut()
 
-    def by_local_clock(self) -> Column:
-        return self  # without cutting the cells out, to find that they are text
+    def stored_zones(self) -> None:
+        """None, without cutting the cells out to find that they are text."""
 
     def cast(self, kind: Any, translation: bytes | None = None) -> Array | None:
         if (kind, translation) not in self._casts:

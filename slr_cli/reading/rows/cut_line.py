@@ -4,7 +4,7 @@ import numpy as np
 
 from slr_cli.reading.rows.kinds import FULL, PARTIAL, STRAY, ScannedBlock, Totals
 from slr_cli.reading.terms import ChosenColumn
-from slr_cli.reading.values.parse import MISSING, Parsed
+from slr_cli.reading.values.parse import MISSING
 
 
 class CutLine:
@@ -22,7 +22,9 @@ class CutLine:
         if block.cells.fault:
             block.cells.fault.rows[-1] = False
         columns = {
-            column: Parsed(np.where(is_last, np.nan, each.values), np.where(is_last, MISSING, each.every_state()))
+            column: each._replace(
+                values=np.where(is_last, np.nan, each.values), states=np.where(is_last, MISSING, each.every_state())
+            )
             for column, each in block.columns.items()
         }
         kept = [columns[key].values[block.is_data & columns[key].has_value] for key in self.keys]

@@ -41,7 +41,8 @@ class ColumnSelection(NamedTuple):
     others_are_optional: bool = False
     clock: str | None = None  # the times of day that go with the first key, if the table has them
     likes: Mapping[str, Style] = {}  # by loose name, the styles that the same columns have elsewhere
-    is_local: bool | None = None  # as in a `Role`, for the dates in conditions, year() and month()
+    has_local_seasons: bool = False  # so that the zones of the first key are needed
+    has_local_calendar: bool = True  # if not, as in an early model, dates go by UTC and a month is its first day
 
     @property
     def key_selectors(self) -> list[str]:

@@ -14,7 +14,7 @@ from slr_cli.reading.table.names import Arithmetic
 from slr_cli.reading.values.date_parts import days_since_1970
 from slr_cli.reading.values.dates import ISO, DateStyle
 from slr_cli.reading.values.numbers import NumberStyle
-from slr_cli.reading.values.parse import Style
+from slr_cli.reading.values.parse import Parsed, Style
 from slr_cli.reading.values.times import TimeStyle
 from slr_cli.reading.values.units import DIVISORS, LETTERS, is_factor
 from slr_cli.wording import quoted
@@ -51,6 +51,7 @@ class _Values(NamedTuple):
     origin: float = 0.0
     are_dates: bool = False
     unit: str = ""  # of a column, or of a sum of columns
+    zones: Floats | None = None
 
     @property
     def whole(self) -> Floats:
@@ -62,7 +63,9 @@ def _apply(operation: str, operands: list[_Values]) -> _Values:
     if operation in OF_MONTHS:
         if not all(dates):
             raise InputError(f"{operation}() needs dates")
-        return _Values(OF_MONTHS[operation](months_since_1970(operands[0].whole)))
+        [instants] = operands
+        local = instants.whole if instants.zones is None else instants.whole + instants.zones
+        return _Values(OF_MONTHS[operation](months_since_1970(local)))
     if any(dates) and not (operation == "-" and all(dates)):
         raise InputError("dates can only go into year() or month(), or be subtracted to give days")
     if operation in OF_NUMBERS:
@@ -95,23 +98,23 @@ def in_common_units(arithmetic: Arithmetic, styles: list[Style]) -> list[Style]:
     return common
 
 
-def _value(node: Node, columns: dict[str, tuple[Floats, Style]], row_numbers: Floats | None) -> _Values:
+def _value(node: Node, columns: dict[str, tuple[Parsed, Style]], row_numbers: Floats | None) -> _Values:
     if node.operation == "number":
         return _Values(np.zeros(1), float(node.text))
     if node.operation == "row":
         return _Values(np.zeros(0) if row_numbers is None else row_numbers)
     if node.operation != "column":
         return _apply(node.operation, [_value(each, columns, row_numbers) for each in node.operands])
-    values, style = columns[node.text]
+    parsed, style = columns[node.text]
     if isinstance(style, TimeStyle):
         raise InputError(f"{quoted(node.text)} holds times, whose unit would be unclear")
     unit = "" if style.written_in in DIVISORS else style.written_in  # those have been read as plain fractions
-    return _Values(values, style.origin, isinstance(style, DateStyle), unit)
+    return _Values(parsed.values, style.origin, isinstance(style, DateStyle), unit, parsed.zones)
 
 
 @ignoring_float_errors
 def compute(
-    arithmetic: Arithmetic, given: Sequence[tuple[Floats, Style]], row_numbers: Floats | None
+    arithmetic: Arithmetic, given: Sequence[tuple[Parsed, Style]], row_numbers: Floats | None
 ) -> tuple[Floats, Style]:
     """The results and their style, from the values and style of each of the arithmetic's columns."""
     try:

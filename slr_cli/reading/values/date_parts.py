@@ -61,8 +61,14 @@ def _clock_seconds(parts: Parts, format: DateFormat) -> Floats:
     return np.where(exists, 3600 * hours + 60 * minutes + seconds, np.nan)
 
 
-def instants_of(parts: Parts, format: DateFormat, origin: float, is_local: bool) -> Floats:
-    """Microseconds since the origin, which is a whole second."""
+def zone_of(parts: Parts, format: DateFormat) -> Floats:
+    """Microseconds ahead of UTC."""
+    seconds = 3600 * format.zone_hours + format.sign * (3600 * parts.get("z", 0) + 60 * parts.get("Z", 0))
+    return np.asarray(seconds * SECOND)
+
+
+def instants_of(parts: Parts, format: DateFormat, origin: float) -> Floats:
+    """Microseconds in UTC since the origin, which is a whole second."""
     year = parts.get("Y", 0)
     if "y" in parts:
         short = parts["y"]
@@ -71,9 +77,8 @@ def instants_of(parts: Parts, format: DateFormat, origin: float, is_local: bool)
     days = days_since_1970(np.asarray(year), month, parts.get("d", 1))
     clock = _clock_seconds(parts, format)
     clock = np.where(clock <= DAY / SECOND, clock, np.nan)  # 24:00 is the day's end
-    if not is_local:
-        clock = clock - 3600 * format.zone_hours - format.sign * (3600 * parts.get("z", 0) + 60 * parts.get("Z", 0))
-    instants: Floats = (days * (DAY / SECOND) + clock - origin / SECOND) * SECOND + parts.get("f", 0) * SECOND
+    zone = zone_of(parts, format) / SECOND
+    instants: Floats = (days * (DAY / SECOND) + clock - zone - origin / SECOND) * SECOND + parts.get("f", 0) * SECOND
     return instants
 
 

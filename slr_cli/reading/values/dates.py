@@ -1,4 +1,4 @@
-"""Cells as instants: microseconds in UTC or by the local clock, counted from an origin near the column's first date."""
+"""Cells as instants: microseconds in UTC, counted from an origin near the column's first date."""
 
 import re
 from functools import partial
@@ -20,7 +20,6 @@ from slr_cli.reading.values.spelling import Kind, Shapes, Spelling
 ISO = "%Y-%m-%d"
 EIGHT_DIGITS = "YYYYMMDD"
 UNSURE_CENTURY = np.datetime64("2040", "us").astype(int)  # pandas reads the years 40 to 68 as from here on
-OFFSET_AFTER_TIME = r"(:\d\d[\d.,\sAPMapm]*)[+-]\d\d(?::?\d\d)?"
 LEAP_YEAR = "1904"  # for a format without a year, whose dates are otherwise in 1900
 
 
@@ -33,7 +32,6 @@ class DateStyle(NamedTuple):
     origin: float = 0.0
     tick: float = SECOND  # the microseconds in one unit of an epoch
     has_leap_day: bool = False  # though the given format has no year
-    is_local: bool = False  # zones are ignored, so that the calendar is the one that the cells show
 
     @property
     def written_in(self) -> str:
@@ -42,6 +40,10 @@ class DateStyle(NamedTuple):
     @property
     def is_numeric(self) -> bool:
         return self.family in (EIGHT_DIGITS, EPOCH)
+
+    def format_of(self, spelling: Spelling) -> DateFormat | None:
+        formats = date_formats(spelling.shape) if spelling.kind == Kind.DATE else ()
+        return next((format for format in formats if format.family == self.family), None)
 
 
 def epoch_tick(numbers: Floats) -> float:
@@ -61,7 +63,7 @@ def from_eight_digits(numbers: Floats) -> Floats:
 
 def read_iso(column: Column, style: DateStyle) -> Floats | None:
     """The instants if every cell is a bare ISO 8601 date; else None."""
-    if style.is_given or style.family not in (ISO, ISO if style.is_local else f"{ISO}%z"):
+    if style.is_given or style.family.removesuffix("%z") != ISO:
         return None
     instants = column.cast(pa.timestamp("us", "UTC" if style.family != ISO else None))
     if instants is None or not is_on_calendar(instants).all():
@@ -78,8 +80,6 @@ def read_given(cells: Strings, style: DateStyle) -> Floats:
     texts = texts.mask(texts.isin(["now", "today"]))  # pandas would take these for the present moment
     if "%p" in format:
         format = format.replace("%H", "%I")  # beside %H, PM would be ignored
-    if style.is_local and "%z" in format:
-        texts = texts.str.replace(OFFSET_AFTER_TIME, r"\1+00:00", regex=True)
     if style.has_leap_day:
         texts, format = f"{LEAP_YEAR} " + texts, f"%Y {format}"
     try:
@@ -101,9 +101,5 @@ def read_spelled(cells: Strings, shapes: Shapes, style: DateStyle) -> Floats:
         return read_given(cells, style)
     from slr_cli.reading.values.date_parts import instants_of, read_by_shape
 
-    def format_of(spelling: Spelling) -> DateFormat | None:
-        formats = date_formats(spelling.shape) if spelling.kind == Kind.DATE else ()
-        return next((format for format in formats if format.family == style.family), None)
-
-    values = read_by_shape(cells, shapes, format_of, partial(instants_of, origin=style.origin, is_local=style.is_local))
+    values = read_by_shape(cells, shapes, style.format_of, partial(instants_of, origin=style.origin))
     return np.where(is_on_calendar(values + style.origin), values, np.nan)

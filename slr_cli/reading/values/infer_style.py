@@ -33,7 +33,6 @@ class Role(NamedTuple):
     is_x: bool = False  # rather than any column that is being described
     time_unit: str = "day"  # what an elapsed time counts
     like: Style | None = None  # the style of the same column elsewhere, whose decimal mark and unit it shares
-    is_local: bool | None = False  # its dates go by the local clock; if None, they do where that is not UTC's
 
 
 class Certainty(Enum):
@@ -203,13 +202,6 @@ def given_style(column: Column, role: Role, options: ReadOptions) -> Style | Non
     return style if role.is_x or len(_known(column, style, options)) else None
 
 
-def _with_clock(style: Style, column: Column, role: Role, options: ReadOptions) -> Style:
-    if not isinstance(style, DateStyle) or role.is_local is False:
-        return style
-    in_utc, as_written = (_known(column, style._replace(rival="", is_local=each), options) for each in (False, True))
-    return style._replace(is_local=role.is_local or not np.array_equal(in_utc, as_written))
-
-
 def _with_origin(style: Style, column: Column, role: Role, options: ReadOptions) -> Style:
     if isinstance(style, TimeStyle):
         return style
@@ -248,4 +240,4 @@ def infer_style(
     else:
         assumed = assumed._replace(may_be_fractions=stored_count > 0)
         found = _number_style(counts, stored_count, assumed, role.like, other_mark)
-    return found._replace(style=_with_origin(_with_clock(found.style, column, role, options), column, role, options))
+    return found._replace(style=_with_origin(found.style, column, role, options))

@@ -1,6 +1,7 @@
 """Values that the user types for a column, as after --at. Each is read as a cell of that column."""
 
 import math
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -48,14 +49,6 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, float | np.floating) or (isinstance(value, int | np.integer) and abs(int(value)) < 2**53)
 
 
-def _families(text: str) -> list[str]:
-    return [format.family for format in date_formats(_spelling(text).shape)]
-
-
-def has_zone(text: str) -> bool:
-    return any("%z" in family for family in _families(text))
-
-
 class Literals:
     """Making them raises a UsageError for one that no column could take."""
 
@@ -64,18 +57,26 @@ class Literals:
         for text in (str(value) for value in values if not _is_number(value)):
             self._check(text)
 
-    def _by_given_format(self, text: str, like: Style | None = None) -> float:
+    def _given_style(self, text: str, like: Style | None = None) -> Style | None:
         unit_name = like.unit_name if isinstance(like, TimeStyle) else "day"
         role = Role(may_be_time=self.may_be_time, is_x=True, time_unit=unit_name, like=like)
+        return (
+            like
+            if isinstance(like, DateStyle) and like.has_leap_day
+            else given_style(_column(text), role, self.options)
+        )
+
+    def _by_given_format(self, text: str, like: Style | None = None) -> float:
         try:
-            style = given_style(_column(text), role, self.options)
-            if isinstance(like, DateStyle) and like.has_leap_day:
-                style = like
-            elif isinstance(like, DateStyle) and isinstance(style, DateStyle):
-                style = style._replace(is_local=like.is_local)
-            return _as_cell(text, style) if style else math.nan
+            return _as_cell(text, style) if (style := self._given_style(text, like)) else math.nan
         except InputError as error:
             raise UsageError(str(error)) from error
+
+    def _own_style(self, text: str) -> DateStyle:
+        """That in which a date was typed."""
+        if math.isfinite(self._by_given_format(text)) and isinstance(style := self._given_style(text), DateStyle):
+            return style
+        return DateStyle(next((each.family for each in date_formats(_spelling(text).shape)), EIGHT_DIGITS))
 
     def _check(self, text: str) -> None:
         spelling = _spelling(text)
@@ -92,8 +93,8 @@ class Literals:
     def _instant(self, text: str, style: DateStyle) -> float:
         if math.isfinite(given := self._by_given_format(text, style)):
             return given
-        styles = [DateStyle(family, is_local=style.is_local) for family in (*_families(text), EIGHT_DIGITS)]
-        readings = {each.family.removesuffix("%z"): _as_cell(text, each) for each in styles}
+        families = [format.family for format in date_formats(_spelling(text).shape)] + [EIGHT_DIGITS]
+        readings = {family.removesuffix("%z"): _as_cell(text, DateStyle(family)) for family in families}
         readings = {family: instant for family, instant in readings.items() if math.isfinite(instant)}
         if len(set(readings.values())) == 1:
             return readings.popitem()[1]
@@ -148,16 +149,23 @@ class Literals:
             self._check_bare(value, value, style)
         return float(value)
 
-    def period_ends(self, starts: Floats) -> Floats:
+    def zones(self) -> Floats:
+        """For each date, how far its clock is ahead of UTC; NaN if it does not say."""
+        from slr_cli.reading.values.zones import read_zones
+
+        found = (read_zones(_column(text), self._own_style(text)) for text in map(str, self.values))
+        return np.array([math.nan if each is None else each[0] for each in found])
+
+    def period_ends(self, starts: Floats, has_whole_months: bool) -> Floats:
         """A date without a time stands for its whole day, month or quarter. Any other ends where it starts."""
 
         def end(text: str, start: float) -> float:
-            if ":" in text or start % DAY:
+            style, formats = self._own_style(text), date_formats(_spelling(text).shape)
+            if style.family == EPOCH or re.search("%[HIM]", style.family) or any(each.has("H") for each in formats):
                 return start
-            families = _families(text)
-            if math.isfinite(self._by_given_format(text)) or not families or "%d" in families[0]:
+            if style.is_given or style.is_numeric or "%d" in style.family or not has_whole_months:
                 return start + DAY
-            return float(month_starts(months_since_1970(np.array(start)) + (3 if "%q" in families[0] else 1)))
+            return float(month_starts(months_since_1970(np.array(start)) + (3 if "%q" in style.family else 1)))
 
         return np.array([*map(end, map(str, self.values), starts)])
 

@@ -28,6 +28,7 @@ STATES = {Kind.EMPTY: EMPTY, Kind.MISSING: MISSING, Kind.TEXT: TEXT}
 class Parsed(NamedTuple):
     values: Floats  # NaN where there is none
     states: Ints | None  # None if every cell has a value
+    zones: Floats | None = None  # of dates, if their calendar is needed and they have any
 
     @property
     def has_value(self) -> Bools:
@@ -120,7 +121,6 @@ def _read_plain(column: Column, style: Style) -> Floats | None:
 def _read(column: Column, style: Style, na: Sequence[str]) -> Parsed:
     if isinstance(style, DateStyle) and style.is_numeric:
         return _read_numeric_dates(column, style, na)
-    column = column.by_local_clock() if isinstance(style, DateStyle) and style.is_local else column
     marks_no_value = all(_is_plain(mark) or not any(map(str.isdigit, mark)) for mark in na)
     if marks_no_value and (plain := _read_plain(column, style)) is not None:
         return Parsed(plain, None)
@@ -138,9 +138,8 @@ def with_time_of_day(days: Parsed, seconds: Parsed) -> Parsed:
     """Dates and their times as one column. A row without both has no value."""
     is_too_late = (seconds.values < 0) | (seconds.values > DAY / SECOND)
     states = np.maximum(days.every_state(), np.where(is_too_late, ODD, seconds.every_state()))
-    return Parsed(
-        np.where(states == VALUE, days.values + seconds.values * SECOND, np.nan), states if states.any() else None
-    )
+    values = np.where(states == VALUE, days.values + seconds.values * SECOND, np.nan)
+    return days._replace(values=values, states=states if states.any() else None)
 
 
 def read_values(column: Column, style: Style, na: Sequence[str]) -> Parsed:

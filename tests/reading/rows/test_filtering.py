@@ -76,7 +76,12 @@ def test_a_condition_makes_two_groups_and_a_model_remembers_it(slr):
 
 @pytest.mark.parametrize(
     ("condition", "kept"),
-    [("t<=2024-01-02", slice(8)), ("t==2024-01-02", slice(4, 8)), ("t>2024-01-14", slice(56, 60))],
+    [
+        ("t<=20240102T000000", slice(5)),
+        ("t<=2024-01-02", slice(8)),
+        ("t==2024-01-02", slice(4, 8)),
+        ("t>2024-01-14", slice(56, 60)),
+    ],
 )
 def test_a_date_without_a_time_is_its_whole_day(slr, condition, kept):
     times = np.datetime64("2024-01-01T00:00") + np.arange(60) * np.timedelta64(6, "h")
