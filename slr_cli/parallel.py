@@ -5,6 +5,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from queue import SimpleQueue
@@ -22,42 +23,53 @@ may_fork = False  # only the command may: a program that imports slr could have 
 
 
 class _Task(Generic[Result]):
-    """Work that is done by whichever thread comes to it first."""
-
     def __init__(self, work: Callable[[], Result]) -> None:
-        # A queue may keep the task after it is done, so the work and its result leave it when they are taken.
-        self._unstarted, self._results, self._errors = [work], list[Result](), list[Exception]()
+        self._work = work
+        self._error: Exception | None = None
         self.unfinished = threading.Lock()
         self.unfinished.acquire()
 
     def run(self) -> None:
         try:
-            work = self._unstarted.pop()
-        except IndexError:
-            return
-        try:
-            self._results.append(work())
+            self._result = self._work()
         except Exception as error:
-            self._errors.append(error)
+            self._error = error
         finally:
+            del self._work  # and with it, its block
             self.unfinished.release()
-
-    def cancel(self) -> None:
-        self._unstarted.clear()
 
     def result(self) -> Result:
         with self.unfinished:
-            if self._errors:
-                raise self._errors.pop()
-            return self._results.pop()
+            if self._error:
+                raise self._error
+            return self._result
 
 
-_Queue = SimpleQueue[_Task[Any] | None]
+class _Queue:
+    """Tasks that no thread has begun. One that is taken back leaves nothing here, or memory would grow."""
 
+    def __init__(self) -> None:
+        self._tasks: deque[_Task[Any]] = deque()
+        self._wake_ups: SimpleQueue[bool] = SimpleQueue()
 
-def _serve(queue: _Queue) -> None:
-    while task := queue.get():
-        task.run()
+    def put(self, task: _Task[Any]) -> None:
+        self._tasks.append(task)
+        self._wake_ups.put(True)
+
+    def take_back(self, task: _Task[Any]) -> bool:
+        with suppress(ValueError):
+            self._tasks.remove(task)
+            return True
+        return False
+
+    def serve(self) -> None:
+        while self._wake_ups.get():
+            with suppress(IndexError):
+                self._tasks.popleft().run()
+        self.close()  # for the next thread
+
+    def close(self) -> None:
+        self._wake_ups.put(False)
 
 
 class _SharedPool:
@@ -72,16 +84,15 @@ class _SharedPool:
             self._user_count += 1
             # The caller works rather than waits. A thread more than there are cores often sleeps with Python's lock.
             for _ in range(WORKERS - 1 if self._user_count == 1 else 0):
-                threading.Thread(target=_serve, args=(self._queue,), daemon=True).start()
+                threading.Thread(target=self._queue.serve, daemon=True).start()
             return self._queue
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._user_count -= 1
             if not self._user_count:
-                queue, self._queue = self._queue, _Queue()
-                for _thread in range(WORKERS - 1):
-                    queue.put(None)
+                self._queue.close()
+                self._queue = _Queue()
 
 
 _POOL = _SharedPool()
@@ -93,7 +104,7 @@ def _on_threads(work: Callable[[Item], Result], items: Iterator[Item]) -> Iterat
 
     def next_result() -> Result:
         for task in tasks:
-            if tasks[0].unfinished.locked():
+            if tasks[0].unfinished.locked() and queue.take_back(task):
                 task.run()
         return tasks.popleft().result()
 
@@ -108,7 +119,7 @@ def _on_threads(work: Callable[[Item], Result], items: Iterator[Item]) -> Iterat
                 yield next_result()
         finally:
             for task in tasks:
-                task.cancel()
+                queue.take_back(task)
 
 
 def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
