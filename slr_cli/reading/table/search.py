@@ -8,7 +8,8 @@ from slr_cli.options.read_options import ReadOptions
 from slr_cli.reading.formats.grid import Grid
 from slr_cli.reading.table import header, names
 from slr_cli.reading.table.header import Candidate
-from slr_cli.reading.table.selection import ColumnSelection, FoundTable, select
+from slr_cli.reading.table.locate import select
+from slr_cli.reading.table.selection import ColumnSelection, FoundTable
 from slr_cli.wording import quoted
 
 
