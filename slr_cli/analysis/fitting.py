@@ -66,10 +66,13 @@ def in_working_units(data: Dataset, x_axes: FitAxes, model: ModelOptions) -> Sam
 
 def last_zones(data: Dataset, sample: Sample) -> Floats | None:
     """That of each fit's latest row. None without seasons, or if the dates are all in UTC."""
-    if not sample.season_count or all(pair.zones == {0} for file in data.files for pair in file.pairs):
+    if not sample.season_count:
+        return None
+    seen = [pair.zones_seen for file in data.files for pair in file.pairs if not pair.error]
+    if all(each == {0} for each in seen):
         return None
     zones = np.zeros(len(data.groups))
-    if any(pair.zones for file in data.files for pair in file.pairs):
+    if any(seen):
         for latest in sample.rows.map(lambda block: block.where(block.x == block.slices.per_row(sample.moments.x_max))):
             zones[latest.slices.row_groups()] = latest.zones
     return zones * SECOND

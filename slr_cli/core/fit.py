@@ -38,7 +38,7 @@ class Sample(NamedTuple):
         return self.x_axes.per_fit(lambda axis: axis.inverse(coordinates), fits)
 
     def rows_of(self, wanted: Bools) -> Rows:
-        """Those of some fits. A fit that is looked at again is often looked at several times."""
+        """Those of some fits. If they are few they are kept at hand, since other checks will ask for them too."""
         if self.moments.n[wanted].sum() <= MOST_ROWS_AT_HAND:
             self.rows.keep_at_hand(wanted)
         return self.rows.of_groups(wanted)

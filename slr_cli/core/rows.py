@@ -68,7 +68,7 @@ class GroupSlices(NamedTuple):
     def dot(self, first: Floats, second: Floats) -> Floats:
         """The sum of products. Over one long slice, BLAS gives it without forming them."""
         if len(self.starts) == 1 and len(first) > SMALL_BLOCK_ROWS:
-            run_count = len(first) // BLAS_ROWS + 1
+            run_count = len(first) // BLAS_ROWS + 1  # equal runs, which leave only a few rows over
             rest = len(first) % run_count
             runs = np.vecdot(first[rest:].reshape(run_count, -1), second[rest:].reshape(run_count, -1))
             return np.array([runs.sum() + np.vecdot(first[:rest], second[:rest])])

@@ -50,7 +50,7 @@ class ColumnPair:
         self.blanks = Tally()  # the standards at x = 0, which a calibration's weights set aside
         self.faults: dict[int, str] = {}  # why a group cannot be fitted
         self.next_day_before: Floats | None = None  # for each group, if x is times that pass midnight
-        self.zones: set[float] = set()  # with seasons, the least and greatest of each block whose dates have zones
+        self.zones_seen: set[float] = set()  # some of them: enough to tell none, from UTC alone, from others
 
     def fail(self, message: str) -> None:
         self.error, self.blocks = self.error or message, []
@@ -157,7 +157,7 @@ class PairReader:
         season, instants = SEASONS[self.model.season], x + self.x.style.origin
         if (zones := self.x.zones(parsed.inputs)) is None:
             return season.of(instants), np.zeros(len(x), np.int32)
-        self.pair.zones |= {zones.min(), zones.max()}
+        self.pair.zones_seen |= {zones.min(), zones.max()}
         return season.of(instants + zones), (zones / SECOND).round().astype(np.int32)
 
     def _fail_groups(self, parsed: ParsedBlock, objection: _Objection) -> None:
@@ -187,7 +187,7 @@ class PairReader:
             if axis.domain_fault:
                 objections.append(_Objection(axis.is_outside_domain(values), term, axis.domain_fault))
         usable = usable if weights is None else usable & (weights != 0)
-        if usable is not parsed.counted:
+        if usable is not parsed.counted:  # as it still is in a block without a flaw
             _count(pair.dropped, parsed, parsed.counted & ~usable)
         if self.options.calibration and self.model.weight_power:
             _count(pair.blanks, parsed, usable & (x == 0))

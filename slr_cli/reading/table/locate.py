@@ -15,6 +15,7 @@ from slr_cli.reading.table import names
 from slr_cli.reading.table.header import Candidate
 from slr_cli.reading.table.names import arithmetic_in
 from slr_cli.reading.table.selection import ColumnSelection, FoundTable, Key, Located, LocatedCondition
+from slr_cli.reading.values.dates import LEAP_YEAR
 from slr_cli.reading.values.spelling import Kind, is_value, kind_of
 from slr_cli.wording import listing, quoted
 
@@ -28,9 +29,10 @@ def _cells(found: Candidate, position: int) -> list[str]:
 
 def _kind(cell: str, date_format: str | None) -> Kind:
     if (kind := kind_of(cell)) == Kind.TEXT and date_format and "%" in date_format:
-        year = "" if "%y" in date_format.lower() else " %Y"  # a leap year stands in, for 29 February
+        if "%y" not in date_format.lower():
+            cell, date_format = f"{cell.strip()} {LEAP_YEAR}", f"{date_format} %Y"
         with suppress(ValueError, re.error):
-            time.strptime(cell.strip() + (year and " 2000"), date_format + year)
+            time.strptime(cell.strip(), date_format)
             return Kind.DATE
     return kind
 

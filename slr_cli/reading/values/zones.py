@@ -7,26 +7,32 @@ import numpy as np
 from slr_cli import arrow
 from slr_cli.arrays import Floats
 from slr_cli.arrow import Strings
+from slr_cli.errors import InputError
 from slr_cli.options.read_options import EPOCH
 from slr_cli.reading.formats.columns import Column
 from slr_cli.reading.values.date_parts import read_by_shape, zone_of
 from slr_cli.reading.values.dates import DateStyle, read_given
 from slr_cli.reading.values.spelling import shapes_of
+from slr_cli.wording import quoted
 
-ZONES = {"%z": r"(?:Z|[+-]\d\d(?::?\d\d){0,2})", "%Z": r"[A-Za-z][\w/+-]*"}
+ZONE_PATTERNS = {"%z": r"(?:Z|[+-]\d\d(?::?\d\d){0,2})", "%Z": r"[A-Za-z][\w/+-]*"}
 
 
 def _by_given_format(cells: Strings, style: DateStyle, code: str) -> Floats:
     """What the instants gain when the zone is taken out of the cells and of the format."""
     before, _, after = style.family.partition(code)
-    rest = re.sub("%.", r"\\w+", re.escape(after))
-    without = arrow.replace_matches(arrow.trim(cells), f"{ZONES[code]}({rest})$", r"\1")
-    return read_given(without, style._replace(family=(before + after).strip())) - read_given(cells, style)
+    rest = re.sub("%.", r"[\\w:]+", re.escape(after))
+    without = arrow.replace_matches(arrow.trim(cells), f"{ZONE_PATTERNS[code]}({rest})$", r"\1")
+    local, in_utc = read_given(without, style._replace(family=(before + after).strip())), read_given(cells, style)
+    if (is_unclear := np.isnan(local) & ~np.isnan(in_utc)).any():
+        cell = quoted(cells[int(is_unclear.argmax())].as_py())
+        raise InputError(f"the zone in {cell} cannot be told from the rest, so its calendar is unknown; use ISO 8601")
+    return local - in_utc
 
 
 def read_zones(column: Column, style: DateStyle) -> Floats | None:
     """In microseconds; None if the column's dates have no zone."""
-    code = next((code for code in ZONES if code in style.family), None)
+    code = next((code for code in ZONE_PATTERNS if code in style.family), None)
     if style.family == EPOCH:
         return np.zeros(len(column.text))
     if not code:

@@ -117,3 +117,17 @@ def test_a_data_frame_has_its_zones_calendar():
 
 def test_the_screen_says_that_it_shows_utc(slr):
     assert "t shown in UTC" in slr.screen(FRAME.to_csv(index=False)).prose
+
+
+def test_a_file_that_fails_does_not_change_the_calendar_of_the_others(slr):
+    months = MONTHS.tz_localize(None).tz_localize("UTC")
+    good = slr.write({"t": months, "y": 2 * (months - months[0]).days + 100 * (months.month == 12)})
+    flags = "--season", "month", "--at", "2025-11-30T19:00-05:00", "--format", "json"
+    record, _ = slr("fit", good, "absent.csv", *flags).records
+    assert record["predictions"][0]["predicted"] == pytest.approx(DECEMBER_2025)
+
+
+def test_a_zone_that_cannot_be_told_apart_is_refused_and_not_taken_for_utc(slr):
+    format = "%H:%M%z %d %b %Y"
+    text = FRAME.assign(t=MONTHS.strftime("%H:%M%z  %d %b %Y")).to_csv(index=False)
+    assert "cannot be told" in slr.refusal(text, "--date-format", format, "--season", "month")
